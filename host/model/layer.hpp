@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/math/activation.hpp"
+
+namespace digitlab {
+
+enum class LayerKind {
+  convolution,
+  dense,
+  batch_norm,
+  dropout,
+  max_pool,
+  average_pool,
+  activation
+};
+
+// A layer as the user writes it, before its shapes are known.
+struct Layer {
+  LayerKind kind = LayerKind::dense;
+  int units = 0;      // convolution: filters; dense: outputs
+  int size = 0;       // convolution and pooling: the window's side
+  int stride = 1;     // convolution
+  bool same = false;  // convolution: pads (size - 1) / 2 before and size / 2 after
+  float rate = 0.0f;  // dropout
+  ActivationKind activation = ActivationKind::identity;
+
+  bool has_weights() const { return kind == LayerKind::convolution || kind == LayerKind::dense; }
+  bool operator==(const Layer&) const = default;
+};
+
+// "conv 32 5 stride 2 same", and lists of such with commas between. A mistake is a UsageError.
+Layer parse_layer(std::string_view text);
+std::vector<Layer> parse_layers(std::string_view text);
+std::string to_string(const Layer& layer);
+std::string to_string(std::span<const Layer> layers);
+
+}  // namespace digitlab

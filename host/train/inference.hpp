@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/dataset/samples.hpp"
+#include "host/model/model.hpp"
+#include "host/runtime/devices.hpp"
+
+namespace digitlab {
+
+struct InferenceOptions {
+  int batch = 128;  // the most samples computed at once
+  Augmentation augmentation{};
+  std::uint64_t seed = 0;  // of the augmentation
+};
+
+// A model's forward pass on one back end, which must outlive it.
+class Inference {
+ public:
+  Inference(Backend& backend, const Execution& execution, const Model& model,
+            const InferenceOptions& options = {});
+  ~Inference();
+
+  // Replaces the values, for a model with the same network.
+  void set_values(std::span<const float> values);
+
+  // [samples][classes], before the output function and the temperature.
+  std::vector<float> logits(const Samples& samples);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+// One sample's logits as calibrated probabilities that sum to one, whatever the output function.
+std::vector<float> probabilities(const Model& model, std::span<const float> logits);
+
+// What training would feed a network for each sample at `step`: [samples][shape], full ink being 1.
+std::vector<float> distorted_inputs(Backend& backend, const Samples& samples, const Recipe& recipe,
+                                    std::int64_t step);
+
+}  // namespace digitlab
