@@ -1,6 +1,7 @@
 // Stands in for the CUDA back end in a build that leaves it out.
 
 #include "host/runtime/devices.hpp"
+#include "host/runtime/gl_sharing.hpp"
 #include "host/support/error.hpp"
 
 namespace digitlab {
@@ -12,6 +13,10 @@ CudaStatus cuda_status(int /*ordinal*/) {
 
 std::unique_ptr<Backend> open_cuda(int ordinal) {
   throw Error("cannot use CUDA: {}", cuda_status(ordinal).reason);
+}
+
+std::unique_ptr<SharedBuffer> share_gl_buffer(Backend& /*backend*/, unsigned int /*gl_buffer*/) {
+  throw Error("{}", cuda_status().reason);
 }
 
 }  // namespace digitlab
