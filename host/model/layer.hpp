@@ -39,4 +39,7 @@ std::vector<Layer> parse_layers(std::string_view text);
 std::string to_string(const Layer& layer);
 std::string to_string(std::span<const Layer> layers);
 
+// The name of each ActivationKind, in its order.
+const std::vector<std::string>& activation_names();
+
 }  // namespace digitlab

@@ -61,4 +61,7 @@ struct Recipe {
   float final_factor = 0.0f;  // linear and cosine
 };
 
+// The recipe with every optional filled in.
+Recipe with_optimizer_defaults(Recipe recipe);
+
 }  // namespace digitlab

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/model/model.hpp"
+
+namespace digitlab {
+
+inline constexpr std::string_view kShippedModel = "handwriting";
+
+struct StoredModel {
+  std::string name;  // what find_model takes: "standard-3", "standard-4.partial"
+  std::filesystem::path path;
+  bool shipped = false;
+};
+
+// The user's models, newest first, and then those that come with the program.
+std::vector<StoredModel> list_models();
+
+// The file that `--model` means: `latest`, a file, or a name of list_models. Anything else is an
+// Error that suggests the nearest name.
+std::filesystem::path find_model(std::string_view name_or_file);
+
+// "a/b.safetensors" gives "a/b.partial.safetensors".
+std::filesystem::path partial_path(const std::filesystem::path& path);
+
+// Where one run saves. Each way of making one throws at once if nothing can be written there.
+class ModelDestination {
+ public:
+  // `--out`: the finished model replaces `path`.
+  static ModelDestination file(const std::filesystem::path& path);
+
+  // A new name in the user's folder, such as "standard-3" for the stem "standard". It never
+  // replaces a model, not even one that another process saves at the same moment.
+  static ModelDestination fresh(std::string_view stem);
+
+  // For a run resumed from `path`. A partial file goes on under its own name, or the next free one
+  // if a finished model has taken that; any other file gets fresh(stem).
+  static ModelDestination resumed(const std::filesystem::path& path, std::string_view stem);
+
+  // Saves an unfinished run as NAME.partial.safetensors, as often as wanted. Returns the file.
+  std::filesystem::path save_partial(const Model& model);
+
+  // Saves a run that ended as asked, and removes that run's partial file. Returns the file.
+  std::filesystem::path save(const Model& model);
+
+ private:
+  ModelDestination(std::filesystem::path path, bool replaces);
+  void move_to_free_name();
+
+  std::filesystem::path path_;
+  bool replaces_;
+  std::filesystem::path partial_;  // empty until this run has one
+};
+
+}  // namespace digitlab
