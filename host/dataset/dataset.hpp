@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/dataset/samples.hpp"
+#include "host/model/recipe.hpp"
+#include "host/support/reporter.hpp"
+
+namespace digitlab {
+
+struct Model;
+
+struct Dataset {
+  std::string name;    // short, for display: "mnist", "iris.csv"
+  std::string source;  // what loads it again: a built-in name or an absolute path
+  Samples train;       // everything, if the set has no test split
+  std::optional<Samples> test;
+  std::vector<std::string> classes;  // empty if unlabelled
+  std::vector<std::string> columns;  // the features' names, if a table's header gives them
+  bool handwriting = false;          // ink that is cropped and centred the way MNIST's is
+};
+
+// The samples that a model, or the first of several sets, calls for. It settles what a file leaves
+// open, such as whether 64 columns are a picture, or whether one of them is a label.
+struct ExpectedSamples {
+  Shape shape;
+  Format format = Format::u8;
+  std::vector<std::string> columns;
+};
+
+ExpectedSamples expected_by(const Model& model);
+
+struct LoadOptions {
+  bool test_only = false;  // leave `train` empty if there is a test split
+  SpiralSettings spiral;
+  std::optional<ExpectedSamples> expected;
+};
+
+// Loads a built-in set by name, downloading it if need be, or a file or folder by path. A stop
+// request ends a download with the Error `Interrupted` (download.hpp).
+Dataset load_dataset(const std::string& source, Reporter& reporter,
+                     const LoadOptions& options = {});
+
+}  // namespace digitlab
