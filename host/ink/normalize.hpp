@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "host/ink/ink_image.hpp"
+#include "kernels/math/geometry.hpp"
+
+// The one path from ink to a network's input. MNIST's digits were scaled to fit 20 by 20 pixels,
+// then moved by whole pixels to put their centre of mass on pixel (14, 14) of 28 by 28. An input
+// of another size keeps those proportions.
+
+namespace digitlab {
+
+inline constexpr Shape kMnistShape{28, 28, 1};
+
+// The width of MNIST's typical stroke, in its pixels.
+inline constexpr double kMnistPenWidth = 2.5;
+
+// One sample's bytes, height by width by channels.
+using InputBytes = std::vector<std::uint8_t>;
+
+// An input shape as a picture: a plain list of 784 features is 28 by 28. It is an Error if the
+// shape is no picture at all, such as a point of the spiral.
+Shape picture_shape(Shape input);
+
+// One digit's strokes, drawn with a pen whose width is given in MNIST's pixels.
+InputBytes normalized_strokes(std::span<const Stroke> strokes, Shape input = kMnistShape,
+                              double pen_width = kMnistPenWidth);
+
+// All of the image's ink as one digit: cropped, brought to MNIST's stroke width, scaled, centred.
+InputBytes normalized_ink(const InkImage& image, Shape input = kMnistShape);
+
+// The whole image, only resized.
+InputBytes resized_ink(const InkImage& image, Shape input = kMnistShape);
+
+// Whether the image is square, small, and already scaled and centred as MNIST's digits are.
+bool is_normalized(const InkImage& image);
+
+// An input as an image to look at.
+InkImage input_image(std::span<const std::uint8_t> bytes, Shape input);
+
+}  // namespace digitlab

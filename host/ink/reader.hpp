@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/ink/normalize.hpp"
+#include "host/train/inference.hpp"
+
+namespace digitlab {
+
+struct DigitReading {
+  Region box;                        // in the pixels or units of what was read
+  InputBytes input;                  // what the network saw
+  std::vector<float> probabilities;  // calibrated, one for each class
+  int best = 0;                      // the likeliest class
+  float confidence = 0.0f;           // its probability
+  bool sure = false;
+};
+
+// A blank input has no digits, no text and no confidence, and is not sure.
+struct Reading {
+  std::vector<DigitReading> digits;  // left to right
+  std::string text;                  // their class names, joined
+  float confidence = 0.0f;           // that all of them are right
+  bool sure = false;                 // of every one
+};
+
+// Reads ink with one model. The back end must outlive it; the model need not.
+class Reader {
+ public:
+  Reader(Backend& backend, const Execution& execution, const Model& model);
+
+  // Replaces the values, for a model with the same network.
+  void set_values(std::span<const float> values) { inference_.set_values(values); }
+
+  // Every digit of a canvas or picture. Without `normalize`, or with a model that does not
+  // normalise ink, the whole image is resized and read as one.
+  Reading read(const InkImage& image, bool normalize = true);
+
+  // A reading for each drawing, which is one digit.
+  std::vector<Reading> read(std::span<const Drawing> drawings);
+
+  // A reading for each sample, taken as it is.
+  std::vector<Reading> read(const Samples& samples);
+
+ private:
+  Model model_;
+  Inference inference_;
+};
+
+}  // namespace digitlab
