@@ -1,0 +1,101 @@
+// The CPU back end: its memory is the host's, and its work is done when a call returns.
+
+#include <cstring>
+#include <fstream>
+
+#include <omp.h>
+
+#include "host/runtime/devices.hpp"
+#include "host/support/error.hpp"
+#include "kernels/cpu/elements.hpp"
+#include "kernels/cpu/tasks.hpp"
+#include "kernels/cpu/threads.hpp"
+
+namespace digitlab {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+// The value of a "key: value" line in one of the kernel's files.
+std::string system_fact(const char* path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) return line.substr(line.find(':') + 2);
+  }
+  throw Error("{} has no line for {}", path, key);
+}
+
+// OpenMP keeps its thread count for each calling thread, so both entry points set it.
+class CpuProgram final : public Program {
+ public:
+  CpuProgram(const Plan& plan, int threads) : threads_(threads) {
+    omp_set_num_threads(threads_);
+    for (const Operation& operation : plan) {
+      tasks_.push_back(std::visit([](const auto& each) { return cpu::prepare(each); }, operation));
+    }
+  }
+
+  void run(int repeats) override {
+    omp_set_num_threads(threads_);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      for (const cpu::Task& task : tasks_) task();
+    }
+  }
+
+  int launches() const override { return static_cast<int>(tasks_.size()); }
+
+ private:
+  int threads_;
+  std::vector<cpu::Task> tasks_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(int threads)
+      : info_{.kind = DeviceKind::cpu,
+              .id = "cpu",
+              .name = system_fact("/proc/cpuinfo", "model name"),
+              .narrow = cpu::has_native_bfloat16() ? Format::bf16 : Format::f32,
+              .threads = threads} {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::size_t free_bytes() const override {
+    return std::stoull(system_fact("/proc/meminfo", "MemAvailable")) * 1024;
+  }
+
+  Buffer allocate(std::size_t bytes) override {
+    return {::operator new(bytes, cpu::kCacheLine),
+            [](void* data) { ::operator delete(data, cpu::kCacheLine); }};
+  }
+
+  void zero(void* destination, std::size_t bytes) override { std::memset(destination, 0, bytes); }
+
+  void upload(void* destination, std::span<const std::byte> source) override {
+    std::ranges::copy(source, static_cast<std::byte*>(destination));
+  }
+
+  void download(std::span<std::byte> destination, const void* source) override {
+    std::copy_n(static_cast<const std::byte*>(source), destination.size(), destination.begin());
+  }
+
+  std::unique_ptr<Program> compile(const Plan& plan) override {
+    return std::make_unique<CpuProgram>(plan, info_.threads);
+  }
+
+  void synchronize() override {}
+
+ private:
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_cpu(int threads) {
+  if (threads < 0 || threads > kMostThreads) {
+    throw UsageError("--threads takes 1 to {}, not {}", kMostThreads, threads);
+  }
+  return std::make_unique<CpuBackend>(threads > 0 ? threads : omp_get_num_procs());
+}
+
+}  // namespace digitlab

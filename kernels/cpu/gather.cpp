@@ -1,0 +1,129 @@
+// Picks a step's samples, and distorts them on the way.
+
+#include "kernels/cpu/elements.hpp"
+#include "kernels/cpu/tasks.hpp"
+#include "kernels/cpu/threads.hpp"
+
+namespace digitlab::cpu {
+namespace {
+
+// One thread's working copy of a sample.
+class Sample {
+ public:
+  explicit Sample(const Gather& gather) : shape_(gather.shape), values_(shape_.size()) {
+    if (!gather.augmentation.warps()) return;
+    framed_.resize((shape_.height + 2) * (shape_.width + 2));
+    source_x_.resize(shape_.pixels());
+    source_y_.resize(shape_.pixels());
+    warped_.resize(shape_.pixels());
+    for (int pixel = 0; pixel < shape_.pixels(); ++pixel) {
+      columns_.push_back(pixel % shape_.width);
+      rows_.push_back(pixel / shape_.width);
+    }
+  }
+
+  float* values() { return values_.data(); }
+
+  void read(View samples, std::size_t index) {
+    const int size = shape_.size();
+    if (samples.format != Format::u8) {
+      load(samples, index * size, size, values());
+      return;
+    }
+    std::copy_n(samples.as<const std::uint8_t>() + index * size, size, values());
+  }
+
+  void warp(const Distortion& distortion) {
+    find_sources(distortion);
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      for (int y = 0; y < shape_.height; ++y) {
+        copy(&values_[y * shape_.width * shape_.channels + channel], shape_.channels,
+             &framed_[(y + 1) * (shape_.width + 2) + 1], 1, shape_.width);
+      }
+      resample(distortion);
+      copy(warped_.data(), 1, &values_[channel], shape_.channels, shape_.pixels());
+    }
+  }
+
+ private:
+  static void copy(const float* from, int from_step, float* to, int to_step, int count) {
+    for (int i = 0; i < count; ++i) to[i * to_step] = from[i * from_step];
+  }
+
+  void find_sources(const Distortion distortion) {
+    const int pixels = shape_.pixels();
+#pragma omp simd
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+      source_x_[pixel] = distortion.affine_source(columns_[pixel], rows_[pixel]).x;
+      source_y_[pixel] = distortion.affine_source(columns_[pixel], rows_[pixel]).y;
+    }
+    if (!distortion.is_elastic()) return;
+#pragma omp simd
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+      source_x_[pixel] += distortion.elastic_offset(columns_[pixel], rows_[pixel]).x;
+      source_y_[pixel] += distortion.elastic_offset(columns_[pixel], rows_[pixel]).y;
+    }
+  }
+
+  // Clamping to a frame of zeros stands in for a test of the bounds.
+  void resample(const Distortion distortion) {
+    const auto pixel = [framed = framed_.data(), shape = shape_](int x, int y) {
+      const int row = at_most(at_least(y + 1, 0), shape.height + 1);
+      return framed[row * (shape.width + 2) + at_most(at_least(x + 1, 0), shape.width + 1)];
+    };
+    const int pixels = shape_.pixels();
+#pragma GCC ivdep
+    for (int i = 0; i < pixels; ++i) {
+      warped_[i] = distortion.sample({source_x_[i], source_y_[i]}, pixel);
+    }
+  }
+
+  Shape shape_;
+  Floats values_;
+  Floats framed_;
+  Floats source_x_;
+  Floats source_y_;
+  Floats warped_;
+  std::vector<int> columns_;
+  std::vector<int> rows_;
+};
+
+// A shuffled sample is never in the cache, so it is asked for while the one before is worked on.
+void prefetch(const Gather& gather, std::size_t index) {
+  const std::size_t bytes = gather.shape.size() * size_of(gather.samples.format);
+  for (std::size_t byte = 0; byte < bytes; byte += static_cast<std::size_t>(kCacheLine)) {
+    __builtin_prefetch(gather.samples.as<const char>() + index * bytes + byte);
+  }
+}
+
+void gather_rows(const Gather gather, std::int64_t step, int first, int end, Sample& sample) {
+  const int size = gather.shape.size();
+  int next = gather.sample_at(step, first);
+  for (int row = first; row < end; ++row) {
+    const int index = next;
+    if (row + 1 < end) prefetch(gather, next = gather.sample_at(step, row + 1));
+    if (gather.labels) gather.output_labels[row] = gather.labels[index];
+    sample.read(gather.samples, index);
+    if (gather.augmentation.warps()) {
+      sample.warp(Distortion(gather.augmentation, gather.shape, gather.seed, step, row));
+    }
+    const RandomStream noise = gather.noise_at(step, row);
+    float* values = sample.values();
+    for (int i = 0; i < size; ++i) values[i] = gather.finish(values[i], noise, i);
+    store(values, size, gather.output, std::size_t{1} * row * size);
+  }
+}
+
+}  // namespace
+
+Task prepare(const Gather& gather) {
+  const Shares shares(gather.rows, gather.shape.size());
+  return [=, samples = std::vector(shares.parts(), Sample(gather))]() mutable {
+    const std::int64_t step = gather.clock->step = gather.clock->next;
+    shares.run([&](int part, int first, int end) {
+      gather_rows(gather, step, first, end, samples[part]);
+    });
+  };
+}
+
+}  // namespace digitlab::cpu
