@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/dataset/standardization.hpp"
 #include "host/model/network.hpp"
 #include "host/model/recipe.hpp"
 #include "kernels/operations.hpp"
@@ -24,6 +25,7 @@ struct Model {
   std::vector<float> values;  // laid out as `network` says
   std::vector<std::string> classes;
   InputScaling scaling;
+  Standardization standardization;
   bool normalizes_ink = true;  // pictures are cropped and centred like MNIST's, not just resized
   float temperature = 1.0f;    // divides the logits, to calibrate the probabilities
   Recipe recipe;

@@ -20,7 +20,7 @@ struct BuiltInRecipe {
 // Sorted by name.
 const std::vector<BuiltInRecipe>& built_in_recipes();
 
-// Whether load_recipe would find something to read.
+// Whether it is a built-in name or a .toml file, and so not a model.
 bool is_recipe(std::string_view name_or_path);
 
 // A built-in recipe, or a TOML file, whose stem is then the name. A mistake is a UsageError that

@@ -10,11 +10,14 @@
 
 namespace digitlab {
 
+// The value of a key that is left to the optimiser.
+inline constexpr std::string_view kDefaultValue = "default";
+
 // How a key's value is written as text.
 enum class KeyKind {
   flag,     // "true" or "false"
   integer,  // within the range
-  number,   // within the range; "default" where the optimiser supplies one
+  number,   // within the range; kDefaultValue where the optimiser supplies one
   choice,   // one of the choices
   layers,   // with commas between
   sets      // names or paths of data sets, one a line

@@ -1,0 +1,178 @@
+#include "host/model/model_store.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "host/model/model_file.hpp"
+#include "host/support/error.hpp"
+#include "host/support/files.hpp"
+#include "host/support/folders.hpp"
+#include "host/support/suggest.hpp"
+#include "host/support/words.hpp"
+
+namespace digitlab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kExtension = ".safetensors";
+constexpr std::string_view kPartial = ".partial";
+
+// The model files of a folder, which need not exist, newest first.
+std::vector<fs::path> models_in(const fs::path& folder) {
+  std::vector<std::pair<fs::file_time_type, fs::path>> dated;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == kExtension && entry.is_regular_file(error)) {
+      dated.emplace_back(entry.last_write_time(error), entry.path());
+    }
+  }
+  std::ranges::sort(dated, std::greater{});
+  std::vector<fs::path> paths;
+  paths.reserve(dated.size());
+  for (auto& [time, path] : dated) paths.push_back(std::move(path));
+  return paths;
+}
+
+// In an installed tree, or in a checkout, whose programs lie in build/ and its tests one deeper.
+std::vector<fs::path> shipped_models() {
+  const fs::path above = program_folder().parent_path();
+  const std::string file = fmt::format("{}{}", kShippedModel, kExtension);
+  for (const fs::path& folder :
+       {above / "share/digitlab", above / "models", above.parent_path() / "models"}) {
+    if (std::error_code error; fs::exists(folder / file, error)) return {folder / file};
+  }
+  return {};
+}
+
+bool is_partial(const fs::path& path) { return path.stem().extension() == kPartial; }
+
+// The name that a run's finished and partial files share.
+std::string run_name(const fs::path& path) {
+  return is_partial(path) ? path.stem().stem() : path.stem();
+}
+
+// "standard-3" is ("standard", 3), and "mine" is ("mine", 1).
+std::pair<std::string, std::uint64_t> stem_and_number(const std::string& name) {
+  const std::size_t dash = name.rfind('-');
+  if (dash == std::string::npos) return {name, 1};
+  const auto number = spelled_number<std::uint32_t>(std::string_view(name).substr(dash + 1));
+  if (!number) return {name, 1};
+  return {name.substr(0, dash), *number};
+}
+
+// The stem with a number above all that it has in the folder, and above `taken`.
+fs::path numbered_path(const fs::path& folder, const std::string& stem, std::uint64_t taken) {
+  for (const fs::path& path : models_in(folder)) {
+    const auto [other, number] = stem_and_number(run_name(path));
+    if (other == stem) taken = std::max(taken, number);
+  }
+  return folder / fmt::format("{}-{}{}", stem, taken + 1, kExtension);
+}
+
+// A recipe's name can come from a stranger's file, so it must not reach outside the folder.
+std::string file_stem(std::string_view name) {
+  constexpr std::size_t kLongest = 100;
+  std::string stem(name.substr(0, kLongest));
+  std::ranges::replace_if(
+      stem, [](unsigned char c) { return c < 0x80 && !std::isalnum(c) && c != '_'; }, '-');
+  stem.erase(0, stem.find_first_not_of('-'));
+  return stem.empty() ? "model" : stem;
+}
+
+}  // namespace
+
+std::vector<StoredModel> list_models() {
+  std::vector<StoredModel> models;
+  for (const fs::path& path : models_in(models_folder())) models.push_back({path.stem(), path});
+  for (const fs::path& path : shipped_models()) models.push_back({path.stem(), path, true});
+  return models;
+}
+
+fs::path find_model(std::string_view name_or_file) {
+  const fs::path given(name_or_file);
+  const bool latest = name_or_file == "latest";
+  std::error_code error;
+  if (!latest && fs::is_regular_file(given, error)) return given;
+  if (given.has_parent_path()) {
+    throw Error("cannot read the model {}: {}", name_or_file,
+                error ? error.message() : "it is not a file");
+  }
+  const std::vector<StoredModel> models = list_models();
+  if (latest) {
+    if (!models.empty() && !models.front().shipped) return models.front().path;
+    throw Error("there is no model in {} yet: 'digitlab train' makes one",
+                models_folder().string());
+  }
+  const std::string name = given.extension() == kExtension ? given.stem() : given;
+  for (const std::string& wanted : {name, name + std::string(kPartial)}) {
+    const auto found = std::ranges::find(models, wanted, &StoredModel::name);
+    if (found != models.end()) return found->path;
+  }
+  constexpr std::size_t kMostListed = 10;
+  std::vector<std::string> names{"latest"};
+  for (const StoredModel& model : models) names.push_back(model.name);
+  if (nearest_name(name, names).empty()) names.resize(std::min(names.size(), kMostListed));
+  throw Error("'{}' is neither a file nor a model in {}: {}", name_or_file,
+              models_folder().string(), suggestion(name, names));
+}
+
+fs::path partial_path(const fs::path& path) {
+  const fs::path name = path.extension() == kExtension ? path.stem() : path.filename();
+  return path.parent_path() / fmt::format("{}{}{}", name.string(), kPartial, kExtension);
+}
+
+ModelDestination::ModelDestination(fs::path path, bool replaces)
+    : path_(std::move(path)), replaces_(replaces) {
+  require_writable(path_);
+}
+
+ModelDestination ModelDestination::file(const fs::path& path) { return {path, true}; }
+
+ModelDestination ModelDestination::fresh(std::string_view stem) {
+  return {numbered_path(models_folder(), file_stem(stem), 0), false};
+}
+
+ModelDestination ModelDestination::resumed(const fs::path& path, std::string_view stem) {
+  if (!is_partial(path)) return fresh(stem);
+  const fs::path whole = fs::absolute(path);
+  ModelDestination destination(whole.parent_path() / run_name(path).append(kExtension), false);
+  destination.partial_ = whole;
+  return destination;
+}
+
+void ModelDestination::move_to_free_name() {
+  const auto [stem, number] = stem_and_number(run_name(path_));
+  path_ = numbered_path(path_.parent_path(), stem, number);
+}
+
+fs::path ModelDestination::save_partial(const Model& model) {
+  if (replaces_ || !partial_.empty()) {
+    const fs::path path = replaces_ ? partial_path(path_) : partial_;
+    save_model(path, model);
+    return partial_ = path;
+  }
+  const std::string bytes = encode_model(model);
+  while (fs::exists(path_) || !write_file(partial_path(path_), bytes, IfPresent::keep)) {
+    move_to_free_name();
+  }
+  return partial_ = partial_path(path_);
+}
+
+fs::path ModelDestination::save(const Model& model) {
+  if (replaces_) {
+    save_model(path_, model);
+  } else {
+    const std::string bytes = encode_model(model);
+    // A partial file that is not this run's holds the name for the run that wrote it.
+    const auto held = [&] {
+      return partial_path(path_) != partial_ && fs::exists(partial_path(path_));
+    };
+    while (held() || !write_file(path_, bytes, IfPresent::keep)) move_to_free_name();
+  }
+  std::error_code ignored;  // The model is safe, and a partial file left over does no harm.
+  fs::remove(std::exchange(partial_, {}), ignored);
+  return path_;
+}
+
+}  // namespace digitlab
