@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif)
 
 digitlab_embed("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
-digitlab_sources(sources support model runtime runtime/cpu dataset ink train)
+digitlab_sources(sources support model plan runtime runtime/cpu dataset ink train)
 add_library(digitlab_host STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 target_compile_definitions(digitlab_host PUBLIC DIGITLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(digitlab_host

@@ -1,0 +1,148 @@
+#include "host/plan/stages.hpp"
+
+#include <limits>
+
+#include "host/support/error.hpp"
+
+namespace digitlab {
+namespace {
+
+// The parts of a pointwise chain, in the order that it applies them.
+enum class Slot { bias, before, norm, after, dropout, closed };
+
+// Divides layers into stages. A layer joins the open chain if its slot comes after the last one
+// filled, and otherwise starts another: that is all the fusion there is.
+class Divider {
+ public:
+  Divider(const Parameters& parameters, PlanStyle style, const Dropout* dropout, Arena* arena)
+      : parameters_(&parameters), style_(style), dropout_(dropout), arena_(arena) {}
+
+  std::vector<Stage> divide(const Network& network) && {
+    int index = 0;
+    for (const PlacedLayer& placed : network.layers()) {
+      add(placed, index);
+      stages_.back().layers_done = ++index;
+    }
+    return std::move(stages_);
+  }
+
+ private:
+  void add(const PlacedLayer& placed, int index) {
+    switch (placed.layer.kind) {
+      case LayerKind::dense: add_product(StageKind::dense, placed); break;
+      case LayerKind::convolution: add_product(StageKind::convolution, placed); break;
+      case LayerKind::max_pool: start(StageKind::pool, placed.window); break;
+      case LayerKind::average_pool:
+        start(StageKind::pool, placed.window).pool = PoolKind::average;
+        break;
+      case LayerKind::batch_norm: add_norm(placed); break;
+      case LayerKind::dropout: add_dropout(placed, index); break;
+      case LayerKind::activation:
+        if (is_free(Slot::after) && !is_free(Slot::before)) {
+          claim(Slot::after, placed).chain.after = placed.layer.activation;
+        } else {
+          claim(Slot::before, placed).chain.before = placed.layer.activation;
+        }
+        break;
+    }
+  }
+
+  void add_product(StageKind kind, const PlacedLayer& placed) {
+    Stage& product = start(kind, placed.window);
+    product.weights = parameters_->operands().from(placed.weights.offset);
+    product.weight_gradient = gradient(placed.weights);
+    Stage& stage = claim(Slot::bias, placed);
+    stage.chain.bias = value(placed.biases);
+    stage.bias_gradient = gradient(placed.biases);
+  }
+
+  void add_norm(const PlacedLayer& placed) {
+    Stage& stage = claim(Slot::norm, placed);
+    stage.chain.norm = {value(placed.weights), value(placed.biases), value(placed.running_mean),
+                        value(placed.running_variance)};
+    if (!arena_) return;
+    stage.chain.norm.batch_mean = arena_->zeros<float>(stage.chain.channels);
+    stage.chain.norm.batch_inverse_deviation = arena_->zeros<float>(stage.chain.channels);
+    stage.gain_gradient = gradient(placed.weights);
+    stage.offset_gradient = gradient(placed.biases);
+  }
+
+  void add_dropout(const PlacedLayer& placed, int index) {
+    Stage& stage = claim(Slot::dropout, placed);
+    if (!dropout_) return;
+    stage.chain.dropout = *dropout_;
+    stage.chain.dropout.rate = placed.layer.rate;
+    stage.chain.dropout.layer = index;
+  }
+
+  Stage& start(StageKind kind, const Window& window) {
+    filled_ = Slot::closed;
+    return stages_.emplace_back(Stage{.kind = kind, .window = window});
+  }
+
+  bool is_free(Slot slot) const { return style_ == PlanStyle::fused && filled_ < slot; }
+
+  Stage& claim(Slot slot, const PlacedLayer& placed) {
+    if (!is_free(slot)) {
+      const Shape shape = placed.window.output;
+      start(StageKind::pointwise, {shape, shape}).chain = {shape.pixels(), shape.channels};
+    }
+    filled_ = slot;
+    return stages_.back();
+  }
+
+  float* value(Slice slice) const { return parameters_->values + slice.offset; }
+  float* gradient(Slice slice) const {
+    return arena_ ? parameters_->gradients + slice.offset : nullptr;
+  }
+
+  const Parameters* parameters_;
+  PlanStyle style_;
+  const Dropout* dropout_;  // these two are given in training only
+  Arena* arena_;
+  std::vector<Stage> stages_;
+  Slot filled_ = Slot::closed;
+};
+
+}  // namespace
+
+std::vector<Stage> inference_stages(const Network& network, const Parameters& parameters,
+                                    PlanStyle style) {
+  return Divider(parameters, style, nullptr, nullptr).divide(network);
+}
+
+std::vector<Stage> training_stages(const Network& network, const Parameters& parameters,
+                                   PlanStyle style, const Dropout& dropout, Arena& arena) {
+  return Divider(parameters, style, &dropout, &arena).divide(network);
+}
+
+View allocate_batch(Arena& arena, Shape shape, int rows, Format format) {
+  const std::int64_t count = std::int64_t{rows} * shape.size();
+  if (count > std::numeric_limits<std::int32_t>::max()) {
+    throw UsageError("a batch of {} is too large for a layer of {} neurons; the limit is {}", rows,
+                     shape.size(), std::numeric_limits<std::int32_t>::max() / shape.size());
+  }
+  return arena.allocate(count, format);
+}
+
+void connect_activations(std::vector<Stage>& stages, int rows, Format format, Arena& arena) {
+  View previous = allocate_batch(arena, stages.front().window.input, rows, format);
+  for (Stage& stage : stages) {
+    stage.input = previous;
+    previous = stage.output = allocate_batch(arena, stage.window.output, rows, format);
+  }
+}
+
+void connect_gradients(std::vector<Stage>& stages, int rows, Format format, Arena& arena) {
+  View previous;
+  for (Stage& stage : stages) {
+    const bool in_place = stage.kind == StageKind::pointwise;
+    stage.input_gradient = previous;
+    if (!previous && !stage.weight_gradient && !stage.gain_gradient) continue;
+    if (!previous || !in_place) previous = allocate_batch(arena, stage.window.output, rows, format);
+    stage.output_gradient = previous;
+    if (in_place) stage.input_gradient = previous;
+  }
+}
+
+}  // namespace digitlab
