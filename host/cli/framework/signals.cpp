@@ -1,0 +1,34 @@
+#include "host/cli/framework/signals.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+#include "host/cli/framework/command_line.hpp"
+
+namespace digitlab::cli {
+namespace {
+
+std::atomic<bool> arrived = false;
+
+void handle_with(void (*handler)(int)) {
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+}
+
+}  // namespace
+
+void exit_on_signals() {
+  handle_with([](int) { std::_Exit(static_cast<int>(ExitStatus::interrupted)); });
+}
+
+void defer_signals() {
+  handle_with([](int) { arrived = true; });
+  // In `digitlab train | tee log`, Ctrl-C ends tee first. That must not cost the run.
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+bool signal_arrived() { return arrived; }
+
+}  // namespace digitlab::cli

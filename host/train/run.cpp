@@ -1,0 +1,157 @@
+#include "host/train/run.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include <fmt/chrono.h>
+#include <fmt/ranges.h>
+
+#include "host/support/error.hpp"
+#include "host/train/calibration.hpp"
+#include "host/train/device_choice.hpp"
+
+namespace digitlab {
+namespace {
+
+// Short enough that a stop seems instant, and long enough that a GPU hardly waits for the host.
+constexpr double kSliceSeconds = 0.06;
+constexpr double kSecondsBetweenSaves = 10.0;
+constexpr double kTrainingPerSaving = 50.0;  // a large model or a slow disk saves more rarely
+constexpr int kTestSample = 2000;
+
+constexpr const char* kResultKeys[] = {"accuracy", "test_correct", "test_total", "tests",
+                                       "calibration"};
+
+void record_scores(RunResult& result) {
+  auto& provenance = result.model.provenance;
+  provenance["accuracy"] = fmt::format("{:.6g}", result.total.accuracy());
+  provenance["test_correct"] = fmt::to_string(result.total.correct);
+  provenance["test_total"] = fmt::to_string(result.total.total);
+  std::vector<std::string> tests;
+  for (const TestScore& test : result.tests) {
+    tests.push_back(fmt::format("{} ({}): {} of {}", test.name, describe(test.part),
+                                test.score.correct, test.score.total));
+  }
+  provenance["tests"] = fmt::to_string(fmt::join(tests, "; "));
+}
+
+}  // namespace
+
+Run::Run(Backend& backend, const Execution& execution, const RunStart& start,
+         std::shared_ptr<const TrainingData> data, std::optional<ModelDestination> destination,
+         Reporter& reporter)
+    : Run(backend, execution, starting_model(start, *data, reporter), data) {
+  destination_ = std::move(destination);
+  if (start.resumes()) resumed_from_ = start.file;
+}
+
+Run::Run(Backend& backend, const Execution& execution, const Model& model,
+         std::shared_ptr<const TrainingData> data)
+    : backend_(backend),
+      execution_(execution),
+      data_(std::move(data)),
+      network_(model.network),
+      trainer_(backend, execution, model, data_->train),
+      next_save_(kSecondsBetweenSaves),
+      curves_{.name = model.recipe.name,
+              .seed = model.recipe.seed,
+              .steps_per_epoch = trainer_.steps_per_epoch(),
+              .held_out_name = data_->validation ? "validation" : "test"} {}
+
+Score Run::advance(std::int64_t most_steps) {
+  const Stopwatch stopwatch;
+  std::int64_t step = trainer_.step();
+  const std::vector<StepRecord> records = trainer_.advance(std::min(slice_, most_steps));
+  if (records.empty()) return {};
+  const double step_seconds = stopwatch.seconds() / static_cast<double>(records.size());
+  slice_ = std::llround(std::max(kSliceSeconds / step_seconds, 1.0));
+
+  Score sum;
+  for (const StepRecord& record : records) {
+    const int rows = trainer_.rows_at(step++);
+    const Score score{record.correct, rows, static_cast<double>(record.loss) * rows};
+    seconds_ += step_seconds;
+    curves_.training.add({step, seconds_, score});
+    sum += score;
+  }
+  last_loss_ = records.back().loss;
+  if (destination_ && !finished() && seconds_ >= next_save_) save_partial();
+  return sum;
+}
+
+Score Run::validate() {
+  if (!data_->validation && !test_sample_) {
+    test_sample_ = sample_of(data_->tests.front().samples, kTestSample);
+  }
+  const Samples& samples = data_->validation ? *data_->validation : test_sample_.value();
+  const Model model = trainer_.snapshot();
+  if (validator_) {
+    validator_->set_values(model.values);
+  } else {
+    validator_ =
+        std::make_unique<Inference>(backend_, execution_, model, bulk_inference(backend_, samples));
+  }
+  const Score score = evaluate(model, validator_->logits(samples), samples.labels).score();
+  curves_.held_out.add({trainer_.step(), seconds_, score});
+  return score;
+}
+
+Model Run::snapshot() const {
+  Model model = trainer_.snapshot();
+  const DeviceInfo& device = backend_.info();
+  auto& provenance = model.provenance;
+  for (const char* key : kResultKeys) provenance.erase(key);
+  provenance["seed"] = fmt::to_string(model.recipe.seed);
+  provenance["steps"] = fmt::format("{} of {}", trainer_.step(), trainer_.total_steps());
+  provenance["device"] = device.id;
+  provenance["device_name"] = device.name;
+  provenance["threads"] = fmt::to_string(device.threads);
+  provenance["precision"] = precision_name(trainer_.format());
+  provenance["date"] = fmt::format(
+      "{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+  return model;
+}
+
+std::filesystem::path Run::save_partial() {
+  if (!destination_) return {};
+  const Stopwatch stopwatch;
+  next_save_ = seconds_ + kSecondsBetweenSaves;
+  std::filesystem::path file = destination_->save_partial(snapshot());
+  next_save_ = std::max(next_save_, seconds_ + kTrainingPerSaving * stopwatch.seconds());
+  return file;
+}
+
+RunResult Run::finish() {
+  RunResult result{.model = snapshot()};
+  calibrate(backend_, execution_, *data_, result.model);
+  for (const TestSet& test : data_->tests) {
+    const Score score = evaluate(backend_, execution_, result.model, test.samples).score();
+    // The last update can leave weights that are finite, yet too large to compute with.
+    if (!std::isfinite(score.loss())) {
+      throw Error("training diverged at step {}: the loss on {} is not finite. Try a smaller --lr",
+                  trainer_.step(), test.name);
+    }
+    result.tests.push_back({test.name, test.part, score});
+    result.total += score;
+  }
+  record_scores(result);
+  result.file = save(result.model);
+  return result;
+}
+
+std::filesystem::path Run::save(const Model& model) {
+  if (!destination_) return {};
+  std::filesystem::path file;
+  try {
+    file = destination_->save(model);
+  } catch (const Error& error) {
+    throw Error("{}. The model is saved as {} instead", error.what(),
+                ModelDestination::fresh(model.recipe.name).save(model).string());
+  }
+  std::error_code absent;
+  if (equivalent(resumed_from_, partial_path(file), absent)) remove(resumed_from_, absent);
+  return file;
+}
+
+}  // namespace digitlab
