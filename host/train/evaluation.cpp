@@ -55,8 +55,8 @@ Evaluation evaluate(const Model& model, std::span<const float> logits,
   evaluation.predictions.reserve(labels.size());
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const auto row = logits.subspan(i * evaluation.classes, evaluation.classes);
-    const SampleLoss sample(objective, [row](int c) { return row[c]; }, evaluation.classes,
-                            labels[i]);
+    const SampleLoss sample(
+        objective, [row](int c) { return row[c]; }, evaluation.classes, labels[i]);
     evaluation.predictions.push_back({.label = labels[i],
                                       .guess = sample.best(),
                                       .confidence = probabilities(model, row)[sample.best()],

@@ -45,9 +45,10 @@ Model model_to_train_more(const RunStart& start, const TrainingData& data, Repor
   std::erase_if(model.provenance, [](const auto& entry) { return entry.first != "data_seen"; });
   if (!start.file.empty()) model.provenance["from"] = start.file.filename().string();
   if (data.classes != model.classes) {
-    reporter.note(fmt::format("{} has other classes than the model, so the last layer starts "
-                              "afresh, with {} outputs.",
-                              data.name, data.classes.size()));
+    reporter.note(
+        fmt::format("{} has other classes than the model, so the last layer starts "
+                    "afresh, with {} outputs.",
+                    data.name, data.classes.size()));
     replace_last_layer(model, data.classes);
   }
   return model;

@@ -20,6 +20,7 @@ struct RunStart {
   std::filesystem::path file;  // where `model` came from; may be empty
 
   bool resumes() const { return model && model->state; }
+  std::int64_t step() const { return model && model->state ? model->state->step : 0; }
 };
 
 // --resume. A finished model is a UsageError. So is a recipe or a setting that differs from the

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
+#include "host/dataset/download.hpp"
 #include "host/support/error.hpp"
 #include "host/support/suggest.hpp"
 #include "host/support/words.hpp"
@@ -99,6 +100,8 @@ int parse_and_run(CLI::App& app, int argc, char** argv, const bool& json,
     return fail(fmt::format("{} (see --help)", error.what()), ExitStatus::wrong_usage);
   } catch (const UsageError& error) {
     return fail(error.what(), ExitStatus::wrong_usage);
+  } catch (const Interrupted& error) {
+    return fail(error.what(), ExitStatus::interrupted);
   } catch (const std::bad_alloc&) {
     return fail("out of memory", ExitStatus::failed);
   } catch (const std::exception& error) {
@@ -161,8 +164,8 @@ int run_program(Command& command, int argc, char** argv) {
   return parse_and_run(app, argc, argv, false, [&]() -> Command& { return command; });
 }
 
-int run_program(const About& program, std::span<const std::unique_ptr<Command>> commands, int argc,
-                char** argv) {
+int run_program(const About& program, std::span<const std::unique_ptr<Command>> commands,
+                std::span<const About> elsewhere, int argc, char** argv) {
   CLI::App app;
   describe(app, program);
   app.require_subcommand(0, 1);
@@ -174,6 +177,9 @@ int run_program(const About& program, std::span<const std::unique_ptr<Command>> 
     Flags flags(parser);
     flags.toggle({"--json", "", "Print one JSON object, and nothing else, on stdout"}, json);
     command->declare(flags);
+  }
+  for (const About& about : elsewhere) {
+    app.add_subcommand(about.name, about.summary)->group("Commands");
   }
   return parse_and_run(app, argc, argv, json, [&]() -> Command& {
     for (const auto& command : commands) {

@@ -79,9 +79,9 @@ class Command {
 
 // Each parses the arguments, runs the command, shows what it throws, and returns the exit status.
 // The first is for a program that is a single command, such as the viewer. The second gives every
-// command --json.
+// command --json; its help also lists `elsewhere`, commands that other programs carry out.
 int run_program(Command& command, int argc, char** argv);
-int run_program(const About& program, std::span<const std::unique_ptr<Command>> commands, int argc,
-                char** argv);
+int run_program(const About& program, std::span<const std::unique_ptr<Command>> commands,
+                std::span<const About> elsewhere, int argc, char** argv);
 
 }  // namespace digitlab::cli

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ranges>
 #include <sstream>
+#include <utility>
 
 #include <fmt/color.h>
 #include <indicators/details/stream_helper.hpp>
@@ -55,8 +57,11 @@ void Terminal::heading(std::string_view text) {
 }
 
 void Terminal::field(std::string_view label, std::string_view text) {
-  const std::string padded = fmt::format("{:<{}}  ", label, kLabelWidth);
-  write(results(), styled(results(), fmt::emphasis::faint, padded) + printable(text) + '\n');
+  for (const auto piece : std::views::split(text, '\n')) {
+    const std::string padded = fmt::format("{:<{}}  ", std::exchange(label, ""), kLabelWidth);
+    write(results(), styled(results(), fmt::emphasis::faint, padded) +
+                         printable({piece.begin(), piece.end()}) + '\n');
+  }
 }
 
 void Terminal::warning(std::string_view text) {
@@ -97,11 +102,12 @@ void Terminal::progress(std::string_view task, double fraction, std::string_view
   std::ostringstream blocks;
   indicators::details::BlockProgressScaleWriter(blocks, kBarWidth).write(100 * fraction);
   // Line wrap is off meanwhile, so that on a narrow screen the next bar still replaces this one.
-  std::fputs(fmt::format("\r\x1b[?7l{:<{}}  {}▏{:3}%  {}\x1b[K\x1b[?7h", printable(task),
-                         kLabelWidth, styled(stderr, fmt::fg(fmt::terminal_color::cyan), blocks.str()),
-                         static_cast<int>(100 * fraction), printable(detail))
-                 .c_str(),
-             stderr);
+  std::fputs(
+      fmt::format("\r\x1b[?7l{:<{}}  {}▏{:3}%  {}\x1b[K\x1b[?7h", printable(task), kLabelWidth,
+                  styled(stderr, fmt::fg(fmt::terminal_color::cyan), blocks.str()),
+                  static_cast<int>(100 * fraction), printable(detail))
+          .c_str(),
+      stderr);
   bar_shown_ = true;
 }
 

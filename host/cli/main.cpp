@@ -1,0 +1,21 @@
+#include <array>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/framework/signals.hpp"
+#include "host/cli/view.hpp"
+
+int main(int argc, char** argv) {
+  using namespace digitlab::cli;
+  if (asks_for_viewer(argc, argv)) return become_viewer(argc, argv);
+
+  exit_on_signals();
+  const About program{"digitlab", "Train digit classifiers, read handwriting, and watch them work.",
+                      "  digitlab train                  train on MNIST, and save the model\n"
+                      "  digitlab eval --model latest    see which digits it confuses\n"
+                      "  digitlab view                   draw a digit, and watch every neuron\n"
+                      "  digitlab train --help           all of a command's flags"};
+  const std::array commands{train_command(), eval_command(), compare_command(), inspect_command(),
+                            doctor_command()};
+  const About viewer{"view", "Open the viewer; so does giving no command"};
+  return run_program(program, commands, {&viewer, 1}, argc, argv);
+}

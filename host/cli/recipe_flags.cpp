@@ -1,0 +1,60 @@
+#include "host/cli/recipe_flags.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "host/model/recipe_file.hpp"
+#include "host/model/recipe_keys.hpp"
+
+namespace digitlab::cli {
+namespace {
+
+const char* value_name(KeyKind kind) {
+  switch (kind) {
+    case KeyKind::flag: return "";
+    case KeyKind::integer: return "N";
+    case KeyKind::number: return "X";
+    case KeyKind::choice: return "NAME";
+    case KeyKind::layers: return "LIST";
+    case KeyKind::sets: return "NAME|PATH";
+  }
+  return "";
+}
+
+}  // namespace
+
+void declare_recipe_flags(Flags& flags, std::vector<Setting>& settings) {
+  for (const RecipeKey& key : recipe_keys()) {
+    Flag flag{fmt::format("--{}", key.name), value_name(key.kind), std::string(key.help)};
+    if (!key.choices.empty()) flag.help += fmt::format(" ({})", fmt::join(key.choices, ", "));
+    const auto add = [&settings, name = std::string(key.name)](const std::string& value) {
+      settings.push_back({name, value});
+    };
+    flags.group(std::string(key.group));
+    if (key.kind == KeyKind::flag) {
+      flags.each_switch(flag, add);
+    } else {
+      flags.each(flag, add);
+    }
+  }
+}
+
+void note_idle_settings(std::span<const Setting> settings, std::span<const Recipe> recipes,
+                        Terminal& terminal) {
+  for (const Setting& setting : settings) {
+    const RecipeKey& key = recipe_key(setting.key);
+    if (key.applies == nullptr || std::ranges::any_of(recipes, key.applies)) continue;
+    terminal.note(fmt::format("{} has no effect with these settings.", key.name));
+  }
+}
+
+Flag recipe_argument() {
+  std::vector<std::string> names;
+  for (const BuiltInRecipe& recipe : built_in_recipes()) names.push_back(recipe.name);
+  return {"RECIPE", "",
+          fmt::format("A TOML file, or one of {} (default: {})", fmt::join(names, ", "),
+                      kDefaultRecipe)};
+}
+
+}  // namespace digitlab::cli

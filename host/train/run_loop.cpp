@@ -1,0 +1,64 @@
+#include "host/train/run_loop.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace digitlab {
+namespace {
+
+std::string figures(const Score& score) {
+  return fmt::format("loss {:.4f}  accuracy {:6.2f}%", score.loss(), 100 * score.accuracy());
+}
+
+std::string report(Run& run, const Score& score, double seconds) {
+  const Trainer& trainer = run.trainer();
+  const auto epochs = [&](std::int64_t steps) {
+    const double count = static_cast<double>(steps) / trainer.steps_per_epoch();
+    return fmt::format("{:g}", std::round(100 * count) / 100);
+  };
+  std::string line = fmt::format("{:<10}  {}", "epoch " + epochs(trainer.step()), figures(score));
+  if (run.data().validation) {
+    line += fmt::format("  validation {:6.2f}%", 100 * run.validate().accuracy());
+  }
+  return line + fmt::format("  {:6.1f} s", seconds);
+}
+
+// Whole epochs.
+std::int64_t steps_between_reports(const Trainer& trainer) {
+  constexpr std::int64_t kMostReports = 20;
+  const std::int64_t epoch = trainer.steps_per_epoch();
+  return epoch * ((trainer.total_steps() - 1) / (epoch * kMostReports) + 1);
+}
+
+}  // namespace
+
+Stretch train_until(Run& run, std::int64_t last_step, Reporter& reporter) {
+  const Trainer& trainer = run.trainer();
+  const std::int64_t first = trainer.step();
+  const std::int64_t last = std::min(last_step, trainer.total_steps());
+  const std::int64_t interval = steps_between_reports(trainer);
+  const Stopwatch stopwatch;
+  Stretch stretch;
+  Score since_report;
+  while (trainer.step() < last && !reporter.stop_requested()) {
+    const std::int64_t next_report = std::min(last, (trainer.step() / interval + 1) * interval);
+    const Score slice = run.advance(next_report - trainer.step());
+    stretch.seconds = stopwatch.seconds();
+    since_report += slice;
+    if (trainer.step() == next_report) {
+      reporter.note(report(run, since_report, stretch.seconds));
+      since_report = {};
+    }
+    const double done = static_cast<double>(trainer.step() - first) / (last - first);
+    reporter.progress("training", done,
+                      fmt::format("loss {:.4f}  {:.0f} s left", slice.loss(),
+                                  stretch.seconds * (1 - done) / done));
+  }
+  reporter.progress("training", 1.0, "");
+  stretch.interrupted = trainer.step() < last;
+  return stretch;
+}
+
+}  // namespace digitlab

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "host/support/reporter.hpp"
+#include "host/train/run.hpp"
+
+namespace digitlab {
+
+struct Stretch {
+  bool interrupted = false;
+  double seconds = 0.0;  // wall time from the first step until the last was done
+};
+
+// Drives a run until `last_step`, its end or a stop request. It shows progress, and notes the loss
+// and accuracy every epoch or few, on the validation split too if there is one.
+Stretch train_until(Run& run, std::int64_t last_step, Reporter& reporter);
+
+}  // namespace digitlab
