@@ -7,6 +7,7 @@ find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(archives REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzip libxxhash)
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif)
 
 digitlab_embed("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
@@ -16,7 +17,7 @@ target_compile_definitions(digitlab_host PUBLIC DIGITLAB_VERSION="${PROJECT_VERS
 target_link_libraries(digitlab_host
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE digitlab_cpu_kernels CURL::libcurl FastFloat::fast_float OpenSSL::Crypto
-          PkgConfig::pictures PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
+          PkgConfig::archives PkgConfig::pictures PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 add_subdirectory(runtime/cuda)
 add_subdirectory(cli)

@@ -7,29 +7,41 @@
 #include <string_view>
 #include <vector>
 
+#include "host/dataset/idx_set.hpp"
+
 namespace digitlab {
 
-// A file as its publisher serves it.
+inline constexpr std::string_view kMnist = "mnist";
+inline constexpr std::string_view kSynthetic = "synthetic";
+inline constexpr std::string_view kSpiral = "spiral";
+
 struct PublishedFile {
-  std::string name;  // without ".gz", unless it is an archive
+  std::string name;  // served with ".gz" added, unless it is an archive
   std::uint64_t download_bytes = 0;
-  std::string sha256;  // of the unpacked contents, where known
-  std::string md5;     // otherwise: of the download
+  std::string sha256;           // of the unpacked contents, where known
+  std::string download_sha256;  // otherwise: of the file as served
 };
 
 // A published set, as data/catalogue.toml describes it.
 struct CatalogueEntry {
   std::string name;
   std::string description;
-  std::vector<std::string> classes;
-  bool handwriting = false;
+  std::vector<std::string> classes;      // empty where the files tell
   std::vector<std::string> mirrors;      // base addresses
-  std::vector<PublishedFile> files;      // training images and labels, test images and labels
+  std::string mirror_folder;             // its place under DIGITLAB_MIRROR
+  std::vector<PublishedFile> files;      // in the order of IdxSet::files
   std::optional<PublishedFile> archive;  // the zip file that holds them, if they come in one
 };
 
 const std::vector<CatalogueEntry>& catalogue();
 const CatalogueEntry* find_in_catalogue(std::string_view name);
+
+// Those of a set's files that are in its folder under data_folder().
+IdxSet files_present(const CatalogueEntry& entry);
+
+// The names that stand for a set. Any other source is a path.
+std::vector<std::string> dataset_names();
+bool is_dataset_name(std::string_view source);
 
 struct DatasetStatus {
   std::string name;

@@ -1,0 +1,148 @@
+#include "host/dataset/csv_columns.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "host/dataset/csv_label.hpp"
+#include "host/dataset/limits.hpp"
+#include "host/dataset/pictures.hpp"
+#include "host/support/error.hpp"
+#include "host/support/words.hpp"
+
+namespace digitlab {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+bool is_row_number(const CsvTable& table, std::size_t column) {
+  if (table.names.empty()) return false;
+  const std::string& name = table.names[column];
+  if (name.empty()) return column == 0 && table.dialect.cells(table.header).front().empty();
+  return name == "id" || name == "imageid" || name == "index" || name == "unnamed0";
+}
+
+std::optional<std::size_t> take_named_label(const CsvTable& table, Indices& columns) {
+  if (table.names.empty()) return std::nullopt;
+  std::optional<std::size_t> label;
+  for (const std::size_t column : columns) {
+    if (!is_label_name(table.names[column])) continue;
+    if (label) {
+      throw Error("{} has two label columns, '{}' and '{}'. Remove or rename one",
+                  table.path.string(), table.names[*label], table.names[column]);
+    }
+    label = column;
+  }
+  if (label) std::erase(columns, *label);
+  return label;
+}
+
+// The columns with these names, in that order; none if the header has other names altogether.
+Indices find_by_name(const CsvTable& table, const std::vector<std::string>& wanted) {
+  std::map<std::string_view, std::size_t> positions;
+  for (std::size_t i = 0; i < table.names.size(); ++i) positions.emplace(table.names[i], i);
+  Indices found;
+  std::string missing;
+  for (const std::string& name : wanted) {
+    if (positions.contains(name)) {
+      found.push_back(positions[name]);
+    } else if (missing.empty()) {
+      missing = name;
+    }
+  }
+  if (!found.empty() && !missing.empty()) {
+    throw Error("{} lacks the column '{}'", table.path.string(), missing);
+  }
+  return found;
+}
+
+// Pixels are numbered, as in "pixel7" or "1x8"; measurements have names of their own.
+bool has_numbered_names(const CsvTable& table, const Indices& columns) {
+  if (table.names.empty() || columns.size() < 3) return true;
+  const auto stem = [&](std::size_t column) {
+    std::string name = table.names[column];
+    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+    return name;
+  };
+  const std::string first = stem(columns[1]);
+  return std::all_of(columns.begin() + 1, columns.end() - 1,
+                     [&](std::size_t column) { return stem(column) == first; });
+}
+
+// The picture that `count` of the columns would make.
+std::optional<Shape> picture_of(const CsvTable& table, const Indices& columns, int count) {
+  if (count < kFewestPixels || !has_numbered_names(table, columns)) return std::nullopt;
+  if (table.names.empty()) return square_picture(count);
+  for (const std::size_t last : {columns.back(), columns.end()[-2]}) {
+    const std::vector<std::string> sizes = split_words(table.names[last], "x");
+    if (sizes.size() != 2) continue;
+    const int height = spelled_number<std::uint16_t>(sizes[0]).value_or(0);
+    const int width = spelled_number<std::uint16_t>(sizes[1]).value_or(0);
+    if (std::int64_t{height} * width == count) return Shape{height, width, 1};
+  }
+  return square_picture(count);
+}
+
+LabelNeed label_need(const CsvTable& table, const Indices& columns,
+                     const std::optional<ExpectedSamples>& expected) {
+  const int count = static_cast<int>(columns.size());
+  if (expected && count == expected->shape.size() + 1) {
+    return expected->format == Format::u8 ? LabelNeed::beside_pixels : LabelNeed::beside_features;
+  }
+  if (expected && count == expected->shape.size()) return LabelNeed::none;
+  if (count < 2) return LabelNeed::none;
+  if (picture_of(table, columns, count - 1)) return LabelNeed::beside_pixels;
+  return picture_of(table, columns, count) ? LabelNeed::only_if_text : LabelNeed::possible;
+}
+
+}  // namespace
+
+CsvColumns assign_columns(const CsvTable& table, const std::optional<ExpectedSamples>& expected) {
+  const std::string name = table.path;
+  if (table.width > kMostValuesInSample + 1) {
+    throw Error("{} has {} columns, and the limit is {}", name, table.width, kMostValuesInSample);
+  }
+  Indices columns;
+  for (std::size_t column = table.names.empty() ? table.margin : 0; column < table.width;
+       ++column) {
+    const bool in_margin = column < table.margin && table.names[column].empty();
+    if (!in_margin && !is_row_number(table, column)) columns.push_back(column);
+  }
+  CsvColumns result{.label = take_named_label(table, columns)};
+  if (columns.empty()) throw Error("{} has no columns of pixels or features", name);
+
+  LabelNeed need = result.label ? LabelNeed::none : label_need(table, columns, expected);
+  Indices candidates = columns;
+  const Indices named = expected ? find_by_name(table, expected->columns) : Indices{};
+  if (!named.empty()) {
+    Indices sorted = named;
+    std::ranges::sort(sorted);
+    std::erase_if(candidates, [&](std::size_t c) { return std::ranges::binary_search(sorted, c); });
+    if (candidates.empty()) {
+      candidates = columns;
+      need = LabelNeed::none;
+    }
+    columns = named;
+  }
+
+  const LabelSearch search = search_for_label(table, candidates.front(), candidates.back(), need);
+  result.rows = search.rows;
+  if (search.label) {
+    result.label = search.label;
+    result.label_guessed = need == LabelNeed::possible;
+    std::erase(columns, *search.label);
+  }
+  const int count = static_cast<int>(columns.size());
+  if (expected && count != expected->shape.size()) {
+    throw Error("{} has {} values a row, not counting a label, where {} are needed", name, count,
+                expected->shape.size());
+  }
+  if (!expected) {
+    result.picture = picture_of(table, columns, count);
+  } else if (expected->format == Format::u8) {
+    result.picture = expected->shape;
+  }
+  result.features = std::move(columns);
+  return result;
+}
+
+}  // namespace digitlab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "host/dataset/csv_table.hpp"
+
+namespace digitlab {
+
+// What a table's width says about a label column that no header names.
+enum class LabelNeed { none, only_if_text, possible, beside_features, beside_pixels };
+
+struct LabelSearch {
+  std::optional<std::size_t> label;
+  std::size_t rows = 0;
+};
+
+// Reads two columns from top to bottom, since a file may be sorted by class, and picks the one
+// that holds classes. It is an Error if either could.
+LabelSearch search_for_label(const CsvTable& table, std::size_t first, std::size_t last,
+                             LabelNeed need);
+
+}  // namespace digitlab

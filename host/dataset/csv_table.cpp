@@ -1,0 +1,167 @@
+#include "host/dataset/csv_table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+
+#include "host/support/error.hpp"
+
+namespace digitlab {
+namespace {
+
+constexpr std::size_t kSampledLines = 60;
+constexpr std::size_t kSampledBytes = std::size_t{1} << 20;
+
+using Cells = std::vector<std::string_view>;
+
+struct Line {
+  std::string text;
+  std::int64_t number = 0;
+};
+
+std::vector<Line> first_lines(const std::filesystem::path& path) {
+  std::vector<Line> lines;
+  LineReader reader(path);
+  std::size_t bytes = 0;
+  while (lines.size() < kSampledLines && (bytes < kSampledBytes || lines.size() < 8)) {
+    const std::optional<std::string_view> line = reader.next();
+    if (!line) break;
+    if (line->find_first_not_of(",;|\" \t") == std::string_view::npos) continue;
+    lines.push_back({std::string(*line), reader.line_number()});
+    bytes += line->size();
+  }
+  return lines;
+}
+
+std::string column_name(std::string_view cell) {
+  std::string name;
+  for (const unsigned char c : cell) {
+    if (c < 0x80 && std::isalnum(c)) name += static_cast<char>(std::tolower(c));
+  }
+  return name;
+}
+
+// With either decimal mark, since the file's is not known yet.
+std::size_t numbers_among(const Cells& cells) {
+  return std::ranges::count_if(cells, [](std::string_view cell) {
+    return Dialect{}.number(cell) || Dialect{.decimal_comma = true}.number(cell);
+  });
+}
+
+// One number is enough beside a label and an identifier.
+bool is_mostly_numbers(const Cells& cells) {
+  const std::size_t numbers = numbers_among(cells);
+  const std::size_t filled = cells.size() - std::ranges::count(cells, "");
+  return numbers > 0 && (2 * numbers >= filled || filled == 3);
+}
+
+// Sets the separator that makes most lines into rows of numbers of one width.
+void choose_separator(const std::vector<Line>& lines, CsvTable& table) {
+  std::pair<bool, std::size_t> best{false, 0};
+  for (const char separator : {'\t', ';', '|', ',', ' '}) {
+    std::map<std::size_t, std::size_t> rows_of_width;
+    for (const Line& line : lines) {
+      const Cells cells = Dialect{separator}.cells(line.text);
+      if (is_mostly_numbers(cells)) ++rows_of_width[cells.size()];
+    }
+    for (const auto& [width, rows] : rows_of_width) {
+      const std::pair score{width > 1, rows};
+      if (score < best || (score == best && separator != table.dialect.separator)) continue;
+      best = score;
+      table.dialect.separator = separator;
+      table.width = width;
+    }
+  }
+}
+
+bool uses_decimal_commas(const std::vector<Line>& lines, const CsvTable& table) {
+  bool commas = false;
+  bool points = false;
+  for (const Line& line : lines) {
+    if (line.number < table.first_line) continue;
+    for (const std::string_view cell : table.dialect.cells(line.text)) {
+      const bool comma = cell.find(',') != std::string_view::npos;
+      if (comma && Dialect{}.number(cell)) return true;  // it cannot be separating thousands
+      commas |= comma;
+      points |= cell.find('.') != std::string_view::npos;
+    }
+  }
+  return commas && !points && table.dialect.separator == ';';
+}
+
+bool has_label_name(const Cells& cells) {
+  return std::ranges::any_of(cells, is_label_name, column_name);
+}
+
+// Unnamed columns are often headed 0, 1, 2 and so on.
+bool counts_its_columns(const Cells& cells, const Dialect& dialect) {
+  std::vector<double> numbers;
+  for (const std::string_view cell : cells) {
+    if (const std::optional<double> number = dialect.number(cell)) numbers.push_back(*number);
+  }
+  const auto breaks_run = [](double number, double next) { return next != number + 1; };
+  if (numbers.empty() || std::ranges::adjacent_find(numbers, breaks_run) != numbers.end()) {
+    return false;
+  }
+  return numbers.size() >= 16 || (numbers.front() == 0 && numbers.size() >= 4);
+}
+
+// A line of numbers with the wrong width is a damaged row, to be reported, and not a title.
+bool starts_the_data(const Cells& cells, const CsvTable& table) {
+  if (!is_mostly_numbers(cells) || has_label_name(cells)) return false;
+  if (cells.size() == table.width) return !counts_its_columns(cells, table.dialect);
+  const std::size_t numbers = numbers_among(cells);
+  return numbers > 2 || (numbers == 2 && cells.size() == 2);
+}
+
+void find_header(const std::vector<Line>& lines, CsvTable& table) {
+  Cells header;
+  for (const Line& line : lines) {
+    Cells cells = table.dialect.cells(line.text);
+    if (starts_the_data(cells, table)) {
+      table.first_line = line.number;
+      table.margin = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+      break;
+    }
+    if (cells.size() == table.width && !has_label_name(header)) {
+      header = std::move(cells);
+      table.header = table.dialect.trimmed(line.text);
+    }
+  }
+  for (const std::string_view cell : header) table.names.push_back(column_name(cell));
+}
+
+}  // namespace
+
+bool is_label_name(std::string_view name) {
+  constexpr std::array<std::string_view, 7> kNames{"label",  "labels", "class",     "classlabel",
+                                                   "target", "digit",  "digitlabel"};
+  return std::ranges::count(kNames, name) != 0;
+}
+
+CsvTable open_table(const std::filesystem::path& path) {
+  const std::vector<Line> lines = first_lines(path);
+  if (lines.empty()) throw Error("{} is empty", path.string());
+  CsvTable table{.path = path};
+  choose_separator(lines, table);
+  find_header(lines, table);
+  if (table.first_line == 0) throw Error("{} does not start with rows of numbers", path.string());
+  table.dialect.decimal_comma = uses_decimal_commas(lines, table);
+  return table;
+}
+
+bool CsvTable::for_each_row(
+    const std::function<bool(std::string_view, std::int64_t)>& visit) const {
+  LineReader reader(path);
+  while (const std::optional<std::string_view> line = reader.next()) {
+    const std::string_view row = dialect.trimmed(*line);
+    // Files that were joined end to end repeat their header.
+    const bool skipped = row.empty() || row.starts_with("# ") || row == header;
+    if (skipped || reader.line_number() < first_line) continue;
+    if (!visit(row, reader.line_number())) return false;
+  }
+  return true;
+}
+
+}  // namespace digitlab

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "host/dataset/csv_text.hpp"
+
+namespace digitlab {
+
+// The form of a table, as its first lines show it.
+struct CsvTable {
+  std::filesystem::path path;
+  Dialect dialect;
+  std::size_t width = 0;           // cells in a row
+  std::size_t margin = 0;          // empty columns on the left
+  std::vector<std::string> names;  // lower-case letters and digits; empty without a header
+  std::string header;              // that line as it is
+  std::int64_t first_line = 0;     // of the data
+
+  // Calls `visit` with each row and its line number, until it returns false.
+  bool for_each_row(const std::function<bool(std::string_view, std::int64_t)>& visit) const;
+};
+
+// Finds the separator, the decimal mark and the header, and looks past titles and empty rows.
+CsvTable open_table(const std::filesystem::path& path);
+
+// Whether a column of this name is the label, wherever it stands.
+bool is_label_name(std::string_view name);
+
+}  // namespace digitlab

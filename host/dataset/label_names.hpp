@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "host/dataset/classes.hpp"
+#include "host/dataset/csv_text.hpp"
+
+namespace digitlab {
+
+// Collects the classes of a label column. "7" and "7.0" are one class, and so are "Cat" and "cat",
+// but single letters keep their case.
+class LabelNames {
+ public:
+  explicit LabelNames(const Dialect& dialect) : dialect_(dialect) {}
+
+  // An index into names().
+  std::int32_t index_of(std::string_view cell);
+
+  // In order of appearance, each as it was first spelled.
+  const ClassNames& names() const { return names_; }
+
+ private:
+  std::string name_in(std::string_view cell) const;
+
+  Dialect dialect_;
+  ClassNames names_;
+  std::map<std::string, std::int32_t> indices_;
+};
+
+}  // namespace digitlab
