@@ -17,7 +17,7 @@ namespace digitlab {
 namespace {
 
 // The largest network, with the most training state that any recipe keeps, stays below this.
-constexpr std::size_t kFileLimit = std::size_t{4} << 30;
+constexpr std::size_t kFileLimit = std::size_t{8} << 30;
 constexpr std::string_view kStatePrefix = "state.";
 constexpr const char* kInputMeans = "input.mean";
 constexpr const char* kInputScales = "input.scale";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/dataset/catalogue.hpp"
 #include "host/support/embedded.hpp"
 #include "host/support/error.hpp"
 #include "host/support/files.hpp"
@@ -31,8 +32,12 @@ const BuiltInRecipe* find_built_in(std::string_view name) {
 }
 
 bool names_a_set(const std::string& source, const fs::path& folder) {
+  if (source.find_first_of("./") != std::string::npos) return false;
   std::error_code error;
-  return source.find_first_of("./") == std::string::npos && !fs::exists(folder / source, error);
+  // An unknown word that is no file either stays, for the loader to suggest the nearest name.
+  if (!fs::exists(folder / source, error)) return true;
+  const std::vector<DatasetStatus> sets = list_datasets();
+  return std::ranges::find(sets, canonical_name(source), &DatasetStatus::name) != sets.end();
 }
 
 }  // namespace
@@ -82,8 +87,8 @@ Recipe with_absolute_data(Recipe recipe, const fs::path& folder) {
       if (fs::path(source).is_absolute() || names_a_set(source, folder)) continue;
       const fs::path whole = fs::absolute(folder / source);
       std::error_code error;
-      const fs::path resolved = fs::weakly_canonical(whole, error);
-      source = error ? whole : resolved;
+      const fs::path resolved = fs::weakly_canonical(whole.parent_path(), error);
+      source = error ? whole : (resolved / whole.filename()).lexically_normal();
     }
   }
   return recipe;
