@@ -26,6 +26,10 @@ add_subdirectory(host)
 if(DIGITLAB_VIEWER)
   add_subdirectory(viewer)
 endif()
+
+# What a user runs, even where the tests are configured too.
+add_custom_target(programs DEPENDS digitlab $<TARGET_NAME_IF_EXISTS:digitlab-viewer>)
+
 if(DIGITLAB_TESTS)
   enable_testing()
   add_subdirectory(tests)

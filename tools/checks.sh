@@ -17,6 +17,7 @@ run_tests() {
   configure DIGITLAB_TESTS=ON
   build all
   unlock
+  if [[ -n ${DIGITLAB_DATA-} ]]; then DIGITLAB_DATA=$(realpath -m "$DIGITLAB_DATA"); fi
   cd "$root" || exit
   export OMP_WAIT_POLICY=passive # Threads that spin would starve the test that runs beside them.
   check "C++ tests" ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error \
