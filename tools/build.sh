@@ -10,19 +10,19 @@ is_configured() {
 # configure [NAME=VALUE...]: CMake keeps these for later runs, so that a plain ./run after
 # ./run test has nothing to rebuild.
 configure() {
-  local setting stale=false options=() settings=("CMAKE_PREFIX_PATH=${prefix:?}" "$@")
-  if [[ ${cuda:?} == off ]]; then settings+=(DIGITLAB_CUDA=OFF); else settings+=(DIGITLAB_CUDA=ON); fi
+  local setting log stale=false with_cuda=ON options=(-S "$root" -B "$root/build" -G Ninja)
+  [[ ${cuda:?} != off ]] || with_cuda=OFF
+  local settings=("CMAKE_PREFIX_PATH=${prefix:?}" "DIGITLAB_CUDA=$with_cuda" "$@")
   for setting in "${settings[@]}"; do is_configured "$setting" || stale=true; done
   if [[ $stale == false && -f $root/build/build.ninja ]]; then return; fi
 
   if ! is_configured "${settings[0]}"; then
     # Newly installed headers can be older than the objects that were built from their forerunners.
     rm -f "$root/build/.ninja_log" "$root/build/.ninja_deps"
-    options=(--fresh)
+    options+=(--fresh)
   fi
   say "configuring build/"
-  local log
-  if ! log=$(cmake "${options[@]}" -S "$root" -B "$root/build" -G Ninja "${settings[@]/#/-D}" 2>&1); then
+  if ! log=$(cmake "${options[@]}" "${settings[@]/#/-D}" 2>&1); then
     rm -f "$root/build/build.ninja"
     echo "$log" >&2
     die "CMake could not configure the build"

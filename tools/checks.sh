@@ -34,12 +34,12 @@ run_lint() {
   check clang-tidy python "$root/tools/tidy.py" "$@"
   cd "$root" || exit
   local sources scripts
-  mapfile -t sources < <(find kernels host viewer tests -type f -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
+  mapfile -t sources < <(find kernels host viewer tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
   mapfile -t scripts < <(grep -rlIE '^#!.*\b(ba)?sh$' run .ci tests)
   check clang-format clang-format --dry-run --Werror "${sources[@]}"
   check "ruff format" ruff format --check --quiet
   check "ruff check" ruff check --quiet
   check mypy mypy
-  check shellcheck shellcheck --shell=bash --external-sources "${scripts[@]}" tools/*.sh
+  check shellcheck shellcheck "${scripts[@]}" tools/*.sh
   conclude
 }

@@ -1,7 +1,7 @@
 """Runs clang-tidy once on each of the project's source files, or on those given.
 
-The compile commands list a .cu file twice, for nvcc and for the emulator. Only the emulator's command
-is one that clang-tidy understands.
+The compile commands list a .cu file twice, for nvcc and for the emulator. Only the emulator's
+command is one that clang-tidy understands.
 """
 
 import json

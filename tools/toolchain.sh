@@ -103,7 +103,7 @@ install_groups() {
   done
   say "installing packages ($*) from conda-forge into $prefix: about $size MB to download, once"
   if [[ " $* " == *" cuda "* ]]; then
-    say "CUDA ${cuda_versions[$cuda]} is ${megabytes[cuda]} MB of that; DIGITLAB_CUDA=off leaves it out"
+    say "DIGITLAB_CUDA=off leaves out CUDA ${cuda_versions[$cuda]}, and ${megabytes[cuda]} MB"
   fi
   find_installer
   [[ -t 2 ]] || options+=(--quiet)
@@ -131,7 +131,7 @@ install_missing() {
 enter_toolchain() {
   mkdir -p "$state"
   exec {lock}>"$state/lock"
-  flock --nonblock "$lock" || { say "waiting for another ./run to finish building" && flock "$lock"; }
+  flock --nonblock "$lock" || { say "waiting for another ./run's build" && flock "$lock"; }
   choose_cuda
   choose_prefix
   install_missing "$@"

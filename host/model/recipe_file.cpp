@@ -32,12 +32,10 @@ const BuiltInRecipe* find_built_in(std::string_view name) {
 }
 
 bool names_a_set(const std::string& source, const fs::path& folder) {
-  if (source.find_first_of("./") != std::string::npos) return false;
+  if (is_dataset_name(source)) return true;
   std::error_code error;
   // An unknown word that is no file either stays, for the loader to suggest the nearest name.
-  if (!fs::exists(folder / source, error)) return true;
-  const std::vector<DatasetStatus> sets = list_datasets();
-  return std::ranges::find(sets, canonical_name(source), &DatasetStatus::name) != sets.end();
+  return source.find_first_of("./") == std::string::npos && !fs::exists(folder / source, error);
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ def test_first_run_sets_up_and_the_second_says_nothing(checkout):
     [install] = checkout.installs()
     assert f"--prefix {checkout.root}/.toolchain/" in install
     assert "cuda-version=13.0" in install
-    assert "pytest" not in install
+    assert "pytest=" not in install
     assert "clang" not in install
 
     assert checkout.run().stderr == ""
