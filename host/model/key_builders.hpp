@@ -15,12 +15,20 @@
 
 namespace digitlab::keys {
 
+// One member of a recipe, to read or to write.
 template <class Value>
-using Field = Value& (*)(Recipe&);
+struct Field {
+  const Value& (*read)(const Recipe&);
+  Value& (*write)(Recipe&);
+
+  const Value& operator()(const Recipe& recipe) const { return read(recipe); }
+  Value& operator()(Recipe& recipe) const { return write(recipe); }
+};
 
 // The member at the end of a chain of member pointers.
 template <auto... Chain>
-inline constexpr auto kField = +[](Recipe& recipe) -> auto& { return (recipe.*....*Chain); };
+inline constexpr Field kField{+[](const Recipe& recipe) -> auto& { return (recipe.*....*Chain); },
+                              +[](Recipe& recipe) -> auto& { return (recipe.*....*Chain); }};
 
 inline constexpr double kUnbounded = HUGE_VAL;
 
@@ -58,7 +66,7 @@ RecipeKey number(std::string_view name, Field<Number> field, Range range) {
           .kind = std::is_integral_v<Number> ? KeyKind::integer : KeyKind::number,
           .minimum = range.minimum,
           .maximum = range.maximum,
-          .get = [=](Recipe recipe) { return fmt::to_string(field(recipe)); },
+          .get = [=](const Recipe& recipe) { return fmt::to_string(field(recipe)); },
           .set =
               [=](Recipe& recipe, std::string_view text) {
                 field(recipe) = number_within<Number>(name, range, text);
@@ -70,7 +78,7 @@ inline RecipeKey number(std::string_view name, Field<std::optional<float>> field
           .minimum = range.minimum,
           .maximum = range.maximum,
           .get =
-              [=](Recipe recipe) {
+              [=](const Recipe& recipe) {
                 const std::optional<float> value = field(recipe);
                 return value ? fmt::to_string(*value) : std::string(kDefaultValue);
               },
@@ -86,14 +94,16 @@ inline RecipeKey number(std::string_view name, Field<std::optional<float>> field
 template <class Choice>
 RecipeKey choice(std::string_view name, Field<Choice> field,
                  const std::vector<std::string>& choices) {
-  return {.name = name,
-          .kind = std::is_same_v<Choice, bool> ? KeyKind::flag : KeyKind::choice,
-          .choices = choices,
-          .get = [=](Recipe recipe) { return choices.at(static_cast<std::size_t>(field(recipe))); },
-          .set =
-              [=](Recipe& recipe, std::string_view text) {
-                field(recipe) = static_cast<Choice>(choice_among(name, choices, text));
-              }};
+  return {
+      .name = name,
+      .kind = std::is_same_v<Choice, bool> ? KeyKind::flag : KeyKind::choice,
+      .choices = choices,
+      .get =
+          [=](const Recipe& recipe) { return choices.at(static_cast<std::size_t>(field(recipe))); },
+      .set =
+          [=](Recipe& recipe, std::string_view text) {
+            field(recipe) = static_cast<Choice>(choice_among(name, choices, text));
+          }};
 }
 
 inline RecipeKey output_function(std::string_view name, Field<OutputFunction> field) {
@@ -103,7 +113,7 @@ inline RecipeKey output_function(std::string_view name, Field<OutputFunction> fi
           .kind = KeyKind::choice,
           .choices = choices,
           .get =
-              [=](Recipe recipe) {
+              [=](const Recipe& recipe) {
                 const auto [softmax, activation] = field(recipe);
                 return choices.at(softmax ? 0 : 1 + static_cast<std::size_t>(activation));
               },
@@ -120,16 +130,17 @@ inline RecipeKey layer_list(std::string_view name, Field<std::vector<Layer>> fie
   return {
       .name = name,
       .kind = KeyKind::layers,
-      .get = [=](Recipe recipe) { return to_string(field(recipe)); },
+      .get = [=](const Recipe& recipe) { return to_string(field(recipe)); },
       .set = [=](Recipe& recipe, std::string_view text) { field(recipe) = parse_layers(text); }};
 }
 
 inline RecipeKey set_list(std::string_view name, Field<std::vector<std::string>> field) {
-  return {.name = name,
-          .kind = KeyKind::sets,
-          .get = [=](Recipe recipe) { return fmt::to_string(fmt::join(field(recipe), "\n")); },
-          .set = [=](Recipe& recipe,
-                     std::string_view text) { field(recipe) = split_words(text, "\n"); }};
+  return {
+      .name = name,
+      .kind = KeyKind::sets,
+      .get = [=](const Recipe& recipe) { return fmt::to_string(fmt::join(field(recipe), "\n")); },
+      .set = [=](Recipe& recipe,
+                 std::string_view text) { field(recipe) = split_words(text, "\n"); }};
 }
 
 }  // namespace digitlab::keys

@@ -90,7 +90,7 @@ std::vector<StoredModel> list_models() {
 }
 
 fs::path find_model(std::string_view name_or_file) {
-  const fs::path given(name_or_file);
+  fs::path given(name_or_file);
   const bool latest = name_or_file == "latest";
   std::error_code error;
   if (!latest && fs::is_regular_file(given, error)) return given;

@@ -62,7 +62,7 @@ std::vector<std::int64_t> sizes_in(const Json& list, const std::string& name) {
   const auto is_size = [](const Json& item) {
     return item.is_number_unsigned() && item.get<std::int64_t>() >= 0;
   };
-  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_size)) {
+  if (!list.is_array() || !std::ranges::all_of(list, is_size)) {
     throw Error("the shape and offsets of tensor '{}' must be lists of sizes", name);
   }
   return list.get<std::vector<std::int64_t>>();

@@ -9,7 +9,7 @@ namespace digitlab::test {
 
 // Matches a function that throws a `Kind` whose message holds all the pieces.
 template <class Kind = Error, class... Pieces>
-auto fails_with(Pieces... pieces) {
+auto fails_with(const Pieces&... pieces) {
   return testing::ThrowsMessage<Kind>(testing::AllOf(testing::HasSubstr(pieces)...));
 }
 

@@ -166,6 +166,7 @@ TEST_F(ModelStore, FindsByNameFileAndAge) {
 TEST_F(ModelStore, RunsThatStartTogetherGetDifferentNames) {
   std::vector<ModelDestination> runs(8, ModelDestination::fresh("mlp"));
   std::vector<std::future<fs::path>> saves;
+  saves.reserve(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     saves.push_back(std::async(std::launch::async, [&, i] {
       if (i % 2 == 0) runs[i].save_partial(model);
