@@ -1,5 +1,5 @@
-// The backward pass of bias, activations, batch norm and dropout. It recomputes the forward values
-// tile by tile, which is cheaper than storing and reading them.
+// The backward pass of bias, activations, batch norm and dropout. It recomputes the forward values,
+// which is cheaper than storing and reading them.
 
 #include "kernels/cpu/pointwise_tiles.hpp"
 #include "kernels/cpu/tasks.hpp"
@@ -13,100 +13,70 @@ class BackwardTask {
   explicit BackwardTask(const PointwiseBackward& backward) : backward_(backward) {}
 
   void operator()() {
-    numbers_.read_bias(tiling_, chain_);
-    numbers_.read_norm(tiling_, chain_.norm);
-    if (chain_.norm.batch_mean) sum_norm_gradients();
-    tiling_.run([this](int part, Tile tile) {
-      reach_norm_output(part, tile);
-      float* gradients = gradients_[part].data();
-      if (chain_.norm.gain) pass_norm(normalized_[part].data(), tile.count, gradients);
-      const float* inputs = inputs_[part].data();
-      with_activation(chain_.before, [=](auto kind) {
-#pragma omp simd
-        for (int i = 0; i < tile.count; ++i) gradients[i] *= slope(kind, inputs[i]);
-      });
+    chain_.read_bias();
+    chain_.read_norm();
+    if (backward_.chain.norm.batch_mean) sum_norm_gradients();
+    chain_.tiling().run([this](int part, Tile tile) {
+      const float* factors = chain_.dropout_factors(part, tile);
+      const float* mean_gradient = mean_gradient_.data();
+      const float* mean_product = mean_product_.data();
       float* sums = sums_[part].data();
-      with_elements(backward_.input_gradient, [=]<class Element>(Element* elements) {
-#pragma omp simd
+      chain_.with_view(backward_.input, [&]<class Element>(auto chain, const Element* input) {
+        const auto* arriving = backward_.output_gradient.as<Element>();
+        auto* leaving = backward_.input_gradient.as<Element>();
+#pragma GCC ivdep
         for (int i = 0; i < tile.count; ++i) {
-          sums[i] += gradients[i];
-          elements[tile.first + i] = narrow<Element>(gradients[i]);
+          const float x = widen(input[tile.first + i]);
+          const float normalized = chain.normalized(i, x);
+          float gradient = widen(arriving[tile.first + i]) * factors[i];
+          gradient *= slope(chain.after, chain.norm_output(i, normalized));
+          gradient = batch_norm_gradient(gradient, normalized, mean_gradient[i], mean_product[i],
+                                         chain.gain[i] * chain.inverse_deviation[i]);
+          gradient *= slope(chain.before, x + chain.bias[i]);
+          sums[i] += gradient;
+          leaving[tile.first + i] = narrow<Element>(gradient);
         }
       });
     });
-    tiling_.collect(sums_, backward_.bias_gradient ? backward_.bias_gradient : unwanted_.data());
+    chain_.tiling().collect(sums_,
+                            backward_.bias_gradient ? backward_.bias_gradient : unwanted_.data());
   }
 
  private:
-  // Leaves a tile's biased inputs, their normalised values, and the gradient at the norm's output.
-  void reach_norm_output(int part, Tile tile) {
-    float* inputs = inputs_[part].data();
-    float* normalized = normalized_[part].data();
-    float* gradients = gradients_[part].data();
-    load_with_bias(backward_.input, numbers_.bias, tile, inputs);
-    load(backward_.output_gradient, tile.first, tile.count, gradients);
-    drop_out(chain_.dropout, tile, gradients);
-    if (!chain_.norm.gain && chain_.after == ActivationKind::identity) return;
-
-    const auto normalize = [&](auto kind) {
-#pragma omp simd
-      for (int i = 0; i < tile.count; ++i) {
-        normalized[i] =
-            (activate(kind, inputs[i]) - numbers_.mean[i]) * numbers_.inverse_deviation[i];
-      }
-    };
-    with_constant<ActivationKind::identity>(chain_.before, normalize);
-    with_activation(chain_.before, normalize);
-    with_activation(chain_.after, [&](auto kind) {
-#pragma omp simd
-      for (int i = 0; i < tile.count; ++i) {
-        gradients[i] *= slope(kind, normalized[i] * numbers_.gain[i] + numbers_.offset[i]);
-      }
-    });
-  }
-
-  // The gradients of the offset and the gain are also the two sums that every input's needs.
+  // The gradients of the offset and the gain are also the two sums that every input's needs. With
+  // running statistics, which are constants, both means stay zero.
   void sum_norm_gradients() {
-    tiling_.run([this](int part, Tile tile) {
-      reach_norm_output(part, tile);
-      const float* normalized = normalized_[part].data();
-      const float* gradients = gradients_[part].data();
+    const Tiling& tiling = chain_.tiling();
+    tiling.run([this](int part, Tile tile) {
+      const float* factors = chain_.dropout_factors(part, tile);
       float* sums = sums_[part].data();
       float* products = products_[part].data();
-#pragma omp simd
-      for (int i = 0; i < tile.count; ++i) {
-        sums[i] += gradients[i];
-        products[i] += gradients[i] * normalized[i];
-      }
+      chain_.with_view(backward_.input, [&]<class Element>(auto chain, const Element* input) {
+        const auto* arriving = backward_.output_gradient.as<Element>();
+#pragma GCC ivdep
+        for (int i = 0; i < tile.count; ++i) {
+          const float normalized = chain.normalized(i, widen(input[tile.first + i]));
+          const float gradient = widen(arriving[tile.first + i]) * factors[i] *
+                                 slope(chain.after, chain.norm_output(i, normalized));
+          sums[i] += gradient;
+          products[i] += gradient * normalized;
+        }
+      });
     });
-    tiling_.collect(sums_, backward_.offset_gradient);
-    tiling_.collect(products_, backward_.gain_gradient);
-    const float share = 1.0f / static_cast<float>(chain_.positions);
-    tiling_.repeat(mean_gradient_, [&](int c) { return backward_.offset_gradient[c] * share; });
-    tiling_.repeat(mean_product_, [&](int c) { return backward_.gain_gradient[c] * share; });
-  }
-
-  // With running statistics, which are constants, both means stay zero.
-  void pass_norm(const float* normalized, int count, float* __restrict gradients) const {
-    for (int i = 0; i < count; ++i) {
-      gradients[i] =
-          batch_norm_gradient(gradients[i], normalized[i], mean_gradient_[i], mean_product_[i],
-                              numbers_.gain[i] * numbers_.inverse_deviation[i]);
-    }
+    tiling.collect(sums_, backward_.offset_gradient);
+    tiling.collect(products_, backward_.gain_gradient);
+    const float share = 1.0f / static_cast<float>(backward_.chain.positions);
+    tiling.repeat(mean_gradient_, [&](int c) { return backward_.offset_gradient[c] * share; });
+    tiling.repeat(mean_product_, [&](int c) { return backward_.gain_gradient[c] * share; });
   }
 
   PointwiseBackward backward_;
-  Pointwise chain_ = backward_.chain;
-  Tiling tiling_{chain_};
-  RepeatedNumbers numbers_{tiling_};
-  Floats mean_gradient_ = tiling_.buffer();
-  Floats mean_product_ = tiling_.buffer();
-  Floats unwanted_ = Floats(chain_.channels);
-  std::vector<Floats> inputs_ = tiling_.buffers();
-  std::vector<Floats> normalized_ = tiling_.buffers();
-  std::vector<Floats> gradients_ = tiling_.buffers();
-  std::vector<Floats> sums_ = tiling_.buffers();
-  std::vector<Floats> products_ = tiling_.buffers();
+  TiledChain chain_{backward_.chain};
+  Floats mean_gradient_ = chain_.tiling().buffer(0.0f);
+  Floats mean_product_ = chain_.tiling().buffer(0.0f);
+  Floats unwanted_ = Floats(backward_.chain.channels);
+  std::vector<Floats> sums_ = chain_.tiling().buffers(0.0f);
+  std::vector<Floats> products_ = chain_.tiling().buffers(0.0f);
 };
 
 }  // namespace

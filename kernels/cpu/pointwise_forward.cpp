@@ -12,70 +12,63 @@ class ForwardTask {
   explicit ForwardTask(const PointwiseForward& forward) : forward_(forward) {}
 
   void operator()() {
-    numbers_.read_bias(tiling_, chain_);
-    if (chain_.norm.batch_mean) measure_batch();
-    numbers_.read_norm(tiling_, chain_.norm);
-    tiling_.run([this](int part, Tile tile) {
-      float* values = values_[part].data();
-      load_norm_input(tile, values);
-      if (chain_.norm.gain) normalize(tile.count, values);
-      activate_tile(chain_.after, tile.count, values);
-      drop_out(chain_.dropout, tile, values);
-      store(values, tile.count, forward_.output, tile.first);
+    chain_.read_bias();
+    if (forward_.chain.norm.batch_mean) measure_batch();
+    chain_.read_norm();
+    chain_.tiling().run([this](int part, Tile tile) {
+      const float* factors = chain_.dropout_factors(part, tile);
+      chain_.with_view(forward_.input, [&]<class Element>(auto chain, const Element* input) {
+        auto* output = forward_.output.as<Element>();
+#pragma GCC ivdep
+        for (int i = 0; i < tile.count; ++i) {
+          const float normalized = chain.normalized(i, widen(input[tile.first + i]));
+          const float value = activate(chain.after, chain.norm_output(i, normalized));
+          output[tile.first + i] = narrow<Element>(value * factors[i]);
+        }
+      });
     });
   }
 
  private:
-  void load_norm_input(Tile tile, float* values) const {
-    load_with_bias(forward_.input, numbers_.bias, tile, values);
-    activate_tile(chain_.before, tile.count, values);
-  }
-
-  void normalize(int count, float* __restrict values) const {
-    for (int i = 0; i < count; ++i) {
-      const float normalized = (values[i] - numbers_.mean[i]) * numbers_.inverse_deviation[i];
-      values[i] = normalized * numbers_.gain[i] + numbers_.offset[i];
-    }
-  }
-
   void measure_batch() {
-    load_norm_input({0, chain_.channels}, totals_.data());
-    tiling_.repeat(pivots_, [this](int channel) { return totals_[channel]; });
-    tiling_.run([this](int part, Tile tile) {
-      float* values = values_[part].data();
+    const Tiling& tiling = chain_.tiling();
+    chain_.with_view(forward_.input, [&](auto chain, const auto* input) {
+      tiling.repeat(pivots_, [&](int c) { return chain.norm_input(c, widen(input[c])); });
+    });
+    tiling.run([this](int part, Tile tile) {
+      const float* pivots = pivots_.data();
       float* sums = sums_[part].data();
       float* squares = squares_[part].data();
-      load_norm_input(tile, values);
-#pragma omp simd
-      for (int i = 0; i < tile.count; ++i) {
-        const float difference = values[i] - pivots_[i];
-        sums[i] += difference;
-        squares[i] += difference * difference;
-      }
+      chain_.with_view(forward_.input, [=](auto chain, const auto* input) {
+#pragma GCC ivdep
+        for (int i = 0; i < tile.count; ++i) {
+          const float difference = chain.norm_input(i, widen(input[tile.first + i])) - pivots[i];
+          sums[i] += difference;
+          squares[i] += difference * difference;
+        }
+      });
     });
-    tiling_.collect(sums_, totals_.data());
-    tiling_.collect(squares_, square_totals_.data());
+    tiling.collect(sums_, totals_.data());
+    tiling.collect(squares_, square_totals_.data());
 
-    const BatchNorm& norm = chain_.norm;
-    for (int c = 0; c < chain_.channels; ++c) {
+    const BatchNorm& norm = forward_.chain.norm;
+    const std::int64_t count = forward_.chain.positions;
+    for (int c = 0; c < forward_.chain.channels; ++c) {
       const ChannelStatistics batch =
-          channel_statistics(pivots_[c], totals_[c], square_totals_[c], chain_.positions);
+          channel_statistics(pivots_[c], totals_[c], square_totals_[c], count);
       norm.batch_mean[c] = batch.mean;
       norm.batch_inverse_deviation[c] = inverse_deviation(batch.variance);
-      track_statistics(batch, chain_.positions, norm.running_mean[c], norm.running_variance[c]);
+      track_statistics(batch, count, norm.running_mean[c], norm.running_variance[c]);
     }
   }
 
   PointwiseForward forward_;
-  Pointwise chain_ = forward_.chain;
-  Tiling tiling_{chain_};
-  RepeatedNumbers numbers_{tiling_};
-  Floats pivots_ = tiling_.buffer();
-  Floats totals_ = Floats(chain_.channels);
-  Floats square_totals_ = Floats(chain_.channels);
-  std::vector<Floats> values_ = tiling_.buffers();
-  std::vector<Floats> sums_ = tiling_.buffers();
-  std::vector<Floats> squares_ = tiling_.buffers();
+  TiledChain chain_{forward_.chain};
+  Floats pivots_ = chain_.tiling().buffer(0.0f);
+  Floats totals_ = Floats(forward_.chain.channels);
+  Floats square_totals_ = Floats(forward_.chain.channels);
+  std::vector<Floats> sums_ = chain_.tiling().buffers(0.0f);
+  std::vector<Floats> squares_ = chain_.tiling().buffers(0.0f);
 };
 
 }  // namespace

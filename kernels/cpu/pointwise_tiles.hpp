@@ -7,10 +7,9 @@
 #include "kernels/cpu/threads.hpp"
 #include "kernels/operations.hpp"
 
-// A pointwise chain runs over tiles of a few whole positions. A tile stays in the first-level cache
-// while each part of the chain sweeps it, so the tensor itself is read once a pass. Per-channel
-// numbers are repeated to a tile's length, which makes every sweep one flat loop whatever the
-// number of channels.
+// A pointwise chain runs over tiles of a few whole positions. Per-channel numbers are repeated to a
+// tile's length, which makes each pass one flat loop whatever the number of channels. A part that
+// the chain lacks gets numbers that change nothing.
 
 namespace digitlab::cpu {
 
@@ -30,9 +29,13 @@ class Tiling {
   int length() const { return length_; }
   int parts() const { return shares_.parts(); }
 
-  // A tile's worth of floats, or that for each thread.
-  Floats buffer() const { return Floats(length_); }
-  std::vector<Floats> buffers() const { return std::vector(parts(), buffer()); }
+  // A tile's worth of floats, or that for each thread. A gap after each thread's keeps one core's
+  // prefetcher from taking the lines that the next is writing.
+  Floats buffer(float value) const { return Floats(length_, value); }
+  std::vector<Floats> buffers(float value) const {
+    constexpr int kGap = 1024;
+    return std::vector(parts(), Floats(length_ + kGap, value));
+  }
 
   // Calls body(part, tile) for each tile; a part's tiles in order.
   template <class Body>
@@ -60,7 +63,7 @@ class Tiling {
       for (int at = 0; at < length_; at += channels_) {
         for (int channel = 0; channel < channels_; ++channel) totals[channel] += sum[at + channel];
       }
-      std::ranges::fill(sum, 0.0f);
+      std::fill_n(sum.begin(), length_, 0.0f);
     }
   }
 
@@ -79,47 +82,72 @@ class Tiling {
   Shares shares_;
 };
 
-// Calls body(kind) with a compile-time kind, unless it is the identity.
-template <class Body>
-void with_activation(ActivationKind kind, const Body& body) {
-  using enum ActivationKind;
-  with_constant<relu, leaky_relu, sigmoid, tanh, gelu>(kind, body);
-}
+// One element's view of a chain's numbers. The activations are types, so that with_chain can make
+// them compile-time constants.
+template <class Before, class After>
+struct ChainView {
+  Before before;
+  After after;
+  const float* bias;
+  const float* mean;
+  const float* inverse_deviation;
+  const float* gain;
+  const float* offset;
 
-inline void activate_tile(ActivationKind kind, int count, float* values) {
-  with_activation(kind, [=](auto constant) {
-    for (int i = 0; i < count; ++i) values[i] = activate(constant, values[i]);
-  });
-}
+  float norm_input(int i, float input) const { return activate(before, input + bias[i]); }
+  float normalized(int i, float input) const {
+    return (norm_input(i, input) - mean[i]) * inverse_deviation[i];
+  }
+  float norm_output(int i, float normalized) const { return normalized * gain[i] + offset[i]; }
+};
 
-inline void load_with_bias(View input, const Floats& repeated_bias, Tile tile,
-                           float* __restrict values) {
-  with_elements(input, [=, bias = repeated_bias.data()](const auto* elements) {
-    for (int i = 0; i < tile.count; ++i) values[i] = widen(elements[tile.first + i]) + bias[i];
-  });
-}
+// What the forward and the backward pass of a chain share.
+class TiledChain {
+ public:
+  explicit TiledChain(const Pointwise& chain) : chain_(chain) {}
 
-// The forward and the backward pass draw the same factors.
-inline void drop_out(const Dropout dropout, Tile tile, float* values) {
-  if (dropout.rate == 0.0f) return;
-  const RandomStream random(dropout.seed, Purpose::dropout, dropout.clock->step, dropout.layer);
-  const auto first = static_cast<std::uint32_t>(tile.first);
-  for (int i = 0; i < tile.count; ++i) values[i] *= dropout_factor(random, first + i, dropout.rate);
-}
+  const Tiling& tiling() const { return tiling_; }
 
-// A chain's per-channel numbers, repeated to a tile's length. Those it lacks change nothing.
-struct RepeatedNumbers {
-  explicit RepeatedNumbers(const Tiling& tiling)
-      : bias(tiling.buffer()), mean(bias), inverse_deviation(tiling.length(), 1.0f), gain(inverse_deviation), offset(bias) {}
+  // These bring the repeated numbers up to date.
+  void read_bias();
+  void read_norm();
 
-  void read_bias(const Tiling& tiling, const Pointwise& chain);
-  void read_norm(const Tiling& tiling, const BatchNorm& norm);
+  // What dropout multiplies the tile's elements by.
+  const float* dropout_factors(int part, Tile tile);
 
-  Floats bias;
-  Floats mean;
-  Floats inverse_deviation;
-  Floats gain;
-  Floats offset;
+  // Calls body(view, elements), with the tensor's elements as a pointer to their own type. It
+  // specialises for one activation: a chain with two is rare, and is left to the switch.
+  template <class Body>
+  void with_view(View tensor, const Body& body) const {
+    using enum ActivationKind;
+    constexpr std::integral_constant<ActivationKind, identity> kNone;
+    with_elements(tensor, [&](const auto* elements) {
+      const auto call = [&](auto before, auto after) {
+        body(ChainView{before, after, bias_.data(), mean_.data(), inverse_deviation_.data(),
+                       gain_.data(), offset_.data()},
+             elements);
+      };
+      if (chain_.after == identity) {
+        with_constant<identity, relu, leaky_relu, sigmoid, tanh, gelu>(
+            chain_.before, [&](auto kind) { call(kind, kNone); });
+      } else if (chain_.before == identity) {
+        with_constant<relu, leaky_relu, sigmoid, tanh, gelu>(chain_.after,
+                                                             [&](auto kind) { call(kNone, kind); });
+      } else {
+        call(chain_.before, chain_.after);
+      }
+    });
+  }
+
+ private:
+  Pointwise chain_;
+  Tiling tiling_{chain_};
+  Floats bias_ = tiling_.buffer(0.0f);
+  Floats mean_ = tiling_.buffer(0.0f);
+  Floats inverse_deviation_ = tiling_.buffer(1.0f);
+  Floats gain_ = tiling_.buffer(1.0f);
+  Floats offset_ = tiling_.buffer(0.0f);
+  std::vector<Floats> factors_ = tiling_.buffers(1.0f);
 };
 
 }  // namespace digitlab::cpu

@@ -19,5 +19,6 @@ VectorUnit vector_unit() {
 }
 
 bool has_native_bfloat16() { return includes(dnnl_cpu_isa_avx512_core_bf16); }
+bool has_matrix_unit() { return includes(dnnl_cpu_isa_avx512_core_amx); }
 
 }  // namespace digitlab::cpu

@@ -15,6 +15,7 @@ enum class VectorUnit { sse2, avx2, avx512 };
 // The widest that both the processor and ONEDNN_MAX_CPU_ISA allow.
 VectorUnit vector_unit();
 bool has_native_bfloat16();
+bool has_matrix_unit();  // Intel's AMX
 
 // The program must run on any x86-64, so each loop is compiled once for each vector unit: `flatten`
 // inlines the body and all that it calls into a function that may use the wider instructions.
@@ -30,17 +31,12 @@ template <class Body>
 }
 
 template <class Body>
-void vectorized(const Body& body) {
-  // Optimiser moments decay into subnormal numbers, which take a hundred times longer.
-  constexpr unsigned kFlushSubnormals = 0x8040;
-  const unsigned control = _mm_getcsr();
-  _mm_setcsr(control | kFlushSubnormals);
+void with_widest_vectors(const Body& body) {
   switch (vector_unit()) {
     case VectorUnit::avx512: with_avx512(body); break;
     case VectorUnit::avx2: with_avx2(body); break;
     case VectorUnit::sse2: body(); break;
   }
-  _mm_setcsr(control);
 }
 
 // Items 0 .. count - 1, cut into one run for each thread that has enough to do. The cut is fixed
@@ -60,12 +56,17 @@ class Shares {
   void run(const Body& body) const {
 #pragma omp parallel for schedule(static, 1) if (parts_ > 1)
     for (int part = 0; part < parts_; ++part) {
-      vectorized([&] { body(part, count_ * part / parts_, count_ * (part + 1) / parts_); });
+      const unsigned control = _mm_getcsr();
+      _mm_setcsr(control | kFlushSubnormals);
+      with_widest_vectors([&] { body(part, count_ * part / parts_, count_ * (part + 1) / parts_); });
+      _mm_setcsr(control);
     }
   }
 
  private:
   static constexpr std::int64_t kLeastValues = 4096;  // fewer are done before a thread wakes
+  // Optimiser moments decay into subnormal numbers, on which arithmetic can be far slower.
+  static constexpr unsigned kFlushSubnormals = 0x8040;
 
   std::int64_t count_;
   int parts_;

@@ -1,0 +1,130 @@
+#include "kernels/cpu/direct/tile.hpp"
+
+#include <cstring>
+
+#include <immintrin.h>
+
+#include "kernels/cpu/elements.hpp"
+#include "kernels/cpu/threads.hpp"
+
+namespace digitlab::cpu {
+namespace {
+
+using Word [[gnu::may_alias]] = float;
+
+// The instructions of each vector unit. A tile has as many rows as leave registers for operands.
+struct Avx2 {
+  using Vector = __m256;
+  static constexpr int kLanes = 8;
+  static constexpr int kRows = 6;
+
+  [[gnu::target("avx2,fma")]] static void add_product(Vector& sum, float left, const Vector& right) {
+    sum = _mm256_fmadd_ps(_mm256_set1_ps(left), right, sum);
+  }
+};
+
+struct Avx512 {
+  using Vector = __m512;
+  static constexpr int kLanes = 16;
+  static constexpr int kRows = 8;
+
+  [[gnu::target("avx512f")]] static void add_product(Vector& sum, float left, const Vector& right) {
+    sum = _mm512_fmadd_ps(_mm512_set1_ps(left), right, sum);
+  }
+  [[gnu::target("avx512f,avx512bf16")]] static void store_narrow(BFloat16* to, const Vector& sum) {
+    const __m256bh narrowed = _mm512_cvtneps_pbh(sum);
+    std::memcpy(to, &narrowed, sizeof(narrowed));
+  }
+};
+
+struct Avx512Pairs : Avx512 {
+  [[gnu::target("avx512f,avx512bf16")]] static void add_product(Vector& sum, float left,
+                                                                const Vector& right) {
+    sum = _mm512_dpbf16_ps(sum, reinterpret_cast<__m512bh>(_mm512_set1_ps(left)),
+                           reinterpret_cast<__m512bh>(right));
+  }
+};
+
+// Kept out of line: it is rare, and would be copied for every register of the tile.
+[[gnu::noinline]] void store_edge(const float* values, int count, View output, int at) {
+  store(values, count, output, at);
+}
+
+template <class Unit>
+void store_vector(const TileJob& job, int at, int count, const typename Unit::Vector& sum) {
+  if (count < Unit::kLanes) {
+    float values[Unit::kLanes];
+    std::memcpy(values, &sum, sizeof(sum));
+    store_edge(values, count, job.output, at);
+  } else if (job.output.format == Format::f32) {
+    std::memcpy(job.output.as<float>() + at, &sum, sizeof(sum));
+  } else if constexpr (Unit::kLanes == Avx512::kLanes) {
+    Unit::store_narrow(job.output.as<BFloat16>() + at, sum);
+  }
+}
+
+template <class Unit, int kVectors>
+void multiply(const TileJob job) {
+  using Vector = Unit::Vector;
+  const Word* rows[Unit::kRows];
+  Vector sums[Unit::kRows][kVectors] = {};
+#pragma GCC unroll 8
+  for (int r = 0; r < Unit::kRows; ++r) {
+    rows[r] = static_cast<const Word*>(job.left) + job.left_rows[r];
+    if (!job.accumulate) continue;
+    const auto* earlier = reinterpret_cast<Vector*>(job.output.as<float>() + job.output_rows[r]);
+#pragma GCC unroll 3
+    for (int v = 0; v < kVectors; ++v) sums[r][v] = earlier[v];
+  }
+
+  for (const Term& term : job.terms) {
+    const auto* right =
+        reinterpret_cast<const Vector*>(static_cast<const Word*>(job.right) + term.right);
+#pragma GCC unroll 8
+    for (int r = 0; r < Unit::kRows; ++r) {
+#pragma GCC unroll 3
+      for (int v = 0; v < kVectors; ++v) Unit::add_product(sums[r][v], rows[r][term.left], right[v]);
+    }
+  }
+
+#pragma GCC unroll 8
+  for (int r = 0; r < Unit::kRows; ++r) {
+#pragma GCC unroll 3
+    for (int v = 0; v < kVectors; ++v) {
+      const int column = v * Unit::kLanes;
+      store_vector<Unit>(job, job.output_rows[r] + column, job.columns - column, sums[r][v]);
+    }
+  }
+}
+
+template <int kVectors>
+[[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const TileJob& job) {
+  multiply<Avx2, kVectors>(job);
+}
+
+// The bf16 instructions are reached only with bf16 tensors, which only such a processor has.
+template <class Unit, int kVectors>
+[[gnu::flatten, gnu::target("avx512f,avx512bf16")]] void run_avx512(const TileJob& job) {
+  multiply<Unit, kVectors>(job);
+}
+
+template <class Unit>
+TileKernel avx512_kernel(int columns, int values_per_word) {
+  const int vectors = ceil_div(columns, Unit::kLanes);
+  if (vectors == 1) return {Unit::kRows, Unit::kLanes, values_per_word, run_avx512<Unit, 1>};
+  if (round_up(vectors, 3) <= round_up(vectors, 2)) {
+    return {Unit::kRows, 3 * Unit::kLanes, values_per_word, run_avx512<Unit, 3>};
+  }
+  return {Unit::kRows, 2 * Unit::kLanes, values_per_word, run_avx512<Unit, 2>};
+}
+
+}  // namespace
+
+TileKernel tile_kernel(Format operands, int columns) {
+  if (operands == Format::bf16) return avx512_kernel<Avx512Pairs>(columns, 2);
+  if (vector_unit() == VectorUnit::avx512) return avx512_kernel<Avx512>(columns, 1);
+  if (columns <= Avx2::kLanes) return {Avx2::kRows, Avx2::kLanes, 1, run_avx2<1>};
+  return {Avx2::kRows, 2 * Avx2::kLanes, 1, run_avx2<2>};
+}
+
+}  // namespace digitlab::cpu
