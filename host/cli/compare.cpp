@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <future>
 
 #include <nlohmann/json.hpp>
 
@@ -103,7 +102,7 @@ class Compare : public Command {
   ExitStatus run(Terminal& terminal) override {
     const std::vector<Contender> contenders = chosen_contenders();
     require_writable(out_.empty() ? numbered_file(1) : fs::path(out_));
-    auto opening = std::async(std::launch::async, [this] { return device_.open(); });
+    auto opening = device_.start_opening();
     Comparison comparison(contenders, seeds_, terminal);
     const OpenedDevice device = opening.get();
     const Format format = storage_format(device.backend->info(), device_.execution.precision);
@@ -119,7 +118,7 @@ class Compare : public Command {
       terminal.field("data", data_line(data));
     }
     terminal.field("device", in_words(device, format));
-    terminal.line();
+    terminal.note("");
 
     defer_signals();
     device_.device = device.backend->info().id;

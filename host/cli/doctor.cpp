@@ -137,7 +137,7 @@ class Doctor : public Command {
   void declare(Flags& flags) override { declare_device_flags(flags, device_); }
 
   ExitStatus run(Terminal& terminal) override {
-    const std::unique_ptr<Backend> cpu = open_cpu(device_.threads);
+    const auto cpu = device_.may_be_cuda() ? open_cpu(device_.threads) : device_.open().backend;
     Json object{{"version", DIGITLAB_VERSION}};
     bool broken = false;
     const auto show = [&](const char* part, const Finding& finding) {

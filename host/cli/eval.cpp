@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <future>
 
 #include <nlohmann/json.hpp>
 
@@ -105,7 +104,8 @@ class Eval : public Command {
   }
 
   void declare(Flags& flags) override {
-    flags.text({"--model,MODEL", "NAME|FILE", "The model (default: latest, your newest)"}, model_);
+    flags.text({"MODEL", "", "The same as --model"}, model_);
+    flags.text({"--model", "NAME|FILE", "The model (default: latest, your newest)"}, model_);
     flags.texts({"--data,--test-data", "NAME|PATH",
                  "A set to score on; repeatable (default: the model's own test data)"},
                 sources_);
@@ -117,7 +117,7 @@ class Eval : public Command {
   }
 
   ExitStatus run(Terminal& terminal) override {
-    auto opening = std::async(std::launch::async, [this] { return device_.open(); });
+    auto opening = device_.start_opening();
     const std::filesystem::path file = find_model(model_);
     const Model model = load_model(file);
     const std::vector<TestSet> sets = load_test_sets(sources_, model, terminal);

@@ -22,17 +22,19 @@ using Json = nlohmann::ordered_json;
 // A published set's shape is known, so looking at a recipe downloads nothing for it.
 Network network_of(const Recipe& recipe, Reporter& reporter) {
   constexpr Shape kPublishedShape{28, 28, 1};
+  constexpr std::size_t kDigits = 10;
   const CatalogueEntry* published =
       find_in_catalogue(recipe.data.empty() ? "mnist" : recipe.data.front());
-  const auto classifier = [&](Shape input, const std::vector<std::string>& classes) {
-    return Network::classifier(input, recipe.layers, static_cast<int>(classes.size()),
+  const auto classifier = [&](Shape input, std::size_t classes) {
+    return Network::classifier(input, recipe.layers, static_cast<int>(classes),
                                recipe.objective.output);
   };
   if (published != nullptr && recipe.data.size() <= 1) {
-    return classifier(kPublishedShape, published->classes);
+    return classifier(kPublishedShape,
+                      published->classes.empty() ? kDigits : published->classes.size());
   }
   const TrainingData data = load_training_data(recipe, reporter);
-  return classifier(data.train.shape, data.classes);
+  return classifier(data.train.shape, data.classes.size());
 }
 
 int parameters_of(const PlacedLayer& placed) { return placed.weights.count + placed.biases.count; }
@@ -105,7 +107,7 @@ void list_everything(Terminal& terminal) {
   Table models{"ll", {{"model", "file"}}};
   Json object{{"recipes", Json::array()}, {"models", Json::array()}};
   for (const BuiltInRecipe& recipe : built_in_recipes()) {
-    recipes.rows.push_back({recipe.name, recipe.summary});
+    recipes.rows.push_back({recipe.name, recipe.summary.substr(0, recipe.summary.find(". "))});
     object["recipes"].push_back({{"name", recipe.name}, {"summary", recipe.summary}});
   }
   for (const StoredModel& model : list_models()) {
@@ -130,8 +132,8 @@ class Inspect : public Command {
   }
 
   void declare(Flags& flags) override {
-    flags.text({"--model,NAME", "", "A model or a recipe, by name or file (none: list them all)"},
-               name_);
+    flags.text({"NAME", "", "A model or a recipe, by name or file (none: list them all)"}, name_);
+    flags.text({"--model", "NAME|FILE", "The same as NAME"}, name_);
     flags.toggle({"--toml", "", "Print the recipe as a file to edit"}, toml_);
     declare_recipe_flags(flags, settings_);
   }

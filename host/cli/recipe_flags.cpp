@@ -27,7 +27,8 @@ const char* value_name(KeyKind kind) {
 void declare_recipe_flags(Flags& flags, std::vector<Setting>& settings) {
   for (const RecipeKey& key : recipe_keys()) {
     Flag flag{fmt::format("--{}", key.name), value_name(key.kind), std::string(key.help)};
-    if (!key.choices.empty()) flag.help += fmt::format(" ({})", fmt::join(key.choices, ", "));
+    if (key.kind == KeyKind::choice)
+      flag.help += fmt::format(" ({})", fmt::join(key.choices, ", "));
     const auto add = [&settings, name = std::string(key.name)](const std::string& value) {
       settings.push_back({name, value});
     };

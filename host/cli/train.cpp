@@ -1,4 +1,3 @@
-#include <future>
 
 #include <nlohmann/json.hpp>
 
@@ -39,7 +38,7 @@ void show_start(const RunStart& start, const Run& run, const OpenedDevice& devic
   }
   terminal.field("data", data_line(run.data()));
   terminal.field("device", in_words(device, trainer.format()));
-  terminal.line();
+  terminal.note("");
 }
 
 void note_changed_device(const Model& before, const Model& now, Terminal& terminal) {
@@ -134,8 +133,7 @@ class Train : public Command {
     std::optional<ModelDestination> destination;
     if (!out_.empty()) destination = ModelDestination::file(out_);
 
-    // Starting a GPU takes about as long as reading the data.
-    auto opening = std::async(std::launch::async, [this] { return device_.open(); });
+    auto opening = device_.start_opening();
     const auto data = std::make_shared<const TrainingData>(load_data_for(start, terminal));
     const OpenedDevice device = opening.get();
     announce_fallback(*data, terminal);
@@ -147,7 +145,8 @@ class Train : public Command {
     if (start.model && start.resumes()) note_changed_device(*start.model, run.snapshot(), terminal);
     show_start(start, run, device, terminal);
 
-    Outcome outcome{.setup_seconds = since_start_.seconds(), .first_step = run.trainer().step()};
+    Outcome outcome{.setup_seconds = since_start_.seconds() - run.seconds(),
+                    .first_step = run.trainer().step()};
     outcome.stretch = train_until(run, last_step_, terminal);
     outcome.result =
         outcome.stretch.interrupted ? RunResult{.file = run.save_partial()} : run.finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <string>
 
 #include "host/runtime/devices.hpp"
@@ -13,6 +14,15 @@ struct DeviceChoice {
   Execution execution;
 
   OpenedDevice open() const { return open_device(device, threads); }
+  bool may_be_cuda() const { return device == "auto" || device.starts_with("cuda"); }
+
+  // A GPU takes about as long to start as data to load, so it starts on another thread.
+  std::future<OpenedDevice> start_opening() const {
+    if (may_be_cuda()) return std::async(std::launch::async, &DeviceChoice::open, *this);
+    std::promise<OpenedDevice> opened;
+    opened.set_value(open());
+    return opened.get_future();
+  }
 };
 
 // "fp32" or "mixed".

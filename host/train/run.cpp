@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <functional>
 
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
@@ -41,23 +42,26 @@ void record_scores(RunResult& result) {
 Run::Run(Backend& backend, const Execution& execution, const RunStart& start,
          std::shared_ptr<const TrainingData> data, std::optional<ModelDestination> destination,
          Reporter& reporter)
-    : Run(backend, execution, starting_model(start, *data, reporter), data) {
-  destination_ = std::move(destination);
-  if (start.resumes()) resumed_from_ = start.file;
-}
-
-Run::Run(Backend& backend, const Execution& execution, const Model& model,
-         std::shared_ptr<const TrainingData> data)
     : backend_(backend),
       execution_(execution),
       data_(std::move(data)),
-      network_(model.network),
-      trainer_(backend, execution, model, data_->train),
+      trainer_(backend, execution, begin(start, reporter), data_->train),
+      destination_(std::move(destination)),
+      resumed_from_(start.resumes() ? start.file : ""),
       next_save_(kSecondsBetweenSaves),
-      curves_{.name = model.recipe.name,
-              .seed = model.recipe.seed,
+      curves_{.name = start.recipe.name,
+              .seed = start.recipe.seed,
               .steps_per_epoch = trainer_.steps_per_epoch(),
               .held_out_name = data_->validation ? "validation" : "test"} {}
+
+// Initialisation may look at the data, so its time counts as training.
+Model Run::begin(const RunStart& start, Reporter& reporter) {
+  const Stopwatch stopwatch;
+  Model model = starting_model(start, *data_, reporter);
+  if (!start.model) seconds_ = stopwatch.seconds();
+  network_ = model.network;
+  return model;
+}
 
 Score Run::advance(std::int64_t most_steps) {
   const Stopwatch stopwatch;
@@ -114,11 +118,9 @@ Model Run::snapshot() const {
 }
 
 std::filesystem::path Run::save_partial() {
-  if (!destination_) return {};
   const Stopwatch stopwatch;
-  next_save_ = seconds_ + kSecondsBetweenSaves;
-  std::filesystem::path file = destination_->save_partial(snapshot());
-  next_save_ = std::max(next_save_, seconds_ + kTrainingPerSaving * stopwatch.seconds());
+  std::filesystem::path file = save(snapshot(), &ModelDestination::save_partial);
+  next_save_ = seconds_ + std::max(kSecondsBetweenSaves, kTrainingPerSaving * stopwatch.seconds());
   return file;
 }
 
@@ -136,22 +138,27 @@ RunResult Run::finish() {
     result.total += score;
   }
   record_scores(result);
-  result.file = save(result.model);
+  result.file = save(result.model, &ModelDestination::save);
+  std::error_code absent;
+  if (equivalent(resumed_from_, partial_path(result.file), absent)) remove(resumed_from_, absent);
   return result;
 }
 
-std::filesystem::path Run::save(const Model& model) {
+// A destination that fails, as when its disk has filled, must not cost the run.
+std::filesystem::path Run::save(const Model& model, Saving saving) {
   if (!destination_) return {};
-  std::filesystem::path file;
   try {
-    file = destination_->save(model);
+    return std::invoke(saving, *destination_, model);
   } catch (const Error& error) {
-    throw Error("{}. The model is saved as {} instead", error.what(),
-                ModelDestination::fresh(model.recipe.name).save(model).string());
+    std::string outcome;
+    try {
+      const auto refuge = std::invoke(saving, ModelDestination::fresh(model.recipe.name), model);
+      outcome = fmt::format("The model is saved as {} instead", refuge.string());
+    } catch (const Error&) {
+      outcome = "Your model folder cannot take it either";
+    }
+    throw Error("{}. {}", error.what(), outcome);
   }
-  std::error_code absent;
-  if (equivalent(resumed_from_, partial_path(file), absent)) remove(resumed_from_, absent);
-  return file;
 }
 
 }  // namespace digitlab

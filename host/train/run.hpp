@@ -55,7 +55,7 @@ class Run {
   Score validate();
 
   const LearningCurves& curves() const { return curves_; }
-  double seconds() const { return seconds_; }  // spent in advance()
+  double seconds() const { return seconds_; }  // spent initialising the weights, and on steps
   std::optional<float> last_loss() const { return last_loss_; }
 
   // The model as it stands, with its provenance, and its training state while steps remain.
@@ -68,14 +68,16 @@ class Run {
   RunResult finish();
 
  private:
-  Run(Backend& backend, const Execution& execution, const Model& model,
-      std::shared_ptr<const TrainingData> data);
-  std::filesystem::path save(const Model& model);
+  Model begin(const RunStart& start, Reporter& reporter);
+  using Saving = std::filesystem::path (ModelDestination::*)(const Model&);
+  std::filesystem::path save(const Model& model, Saving saving);
 
   Backend& backend_;
   Execution execution_;
   std::shared_ptr<const TrainingData> data_;
+  // begin() sets these two, so they come before the trainer.
   Network network_;
+  double seconds_ = 0.0;
   Trainer trainer_;
 
   std::optional<ModelDestination> destination_;
@@ -83,7 +85,6 @@ class Run {
   double next_save_;  // in seconds()
 
   std::int64_t slice_ = 1;
-  double seconds_ = 0.0;
   std::optional<float> last_loss_;
   LearningCurves curves_;
 

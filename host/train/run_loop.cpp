@@ -40,12 +40,13 @@ Stretch train_until(Run& run, std::int64_t last_step, Reporter& reporter) {
   const std::int64_t last = std::min(last_step, trainer.total_steps());
   const std::int64_t interval = steps_between_reports(trainer);
   const Stopwatch stopwatch;
-  Stretch stretch;
+  const double before = run.seconds();
+  Stretch stretch{.seconds = before};
   Score since_report;
   while (trainer.step() < last && !reporter.stop_requested()) {
     const std::int64_t next_report = std::min(last, (trainer.step() / interval + 1) * interval);
     const Score slice = run.advance(next_report - trainer.step());
-    stretch.seconds = stopwatch.seconds();
+    stretch.seconds = before + stopwatch.seconds();
     since_report += slice;
     if (trainer.step() == next_report) {
       reporter.note(report(run, since_report, stretch.seconds));

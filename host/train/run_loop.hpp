@@ -9,7 +9,7 @@ namespace digitlab {
 
 struct Stretch {
   bool interrupted = false;
-  double seconds = 0.0;  // wall time from the first step until the last was done
+  double seconds = 0.0;  // Run::seconds() before it, and wall time until its last step was done
 };
 
 // Drives a run until `last_step`, its end or a stop request. It shows progress, and notes the loss

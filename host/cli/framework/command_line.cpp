@@ -19,9 +19,8 @@ constexpr const char* kVersion = "digitlab " DIGITLAB_VERSION;
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() {
-    column_width(32);
-    right_column_width(68);
-    long_option_alignment_ratio(0.0f);
+    column_width(34);
+    right_column_width(65);
     enable_description_formatting(false);
     enable_footer_formatting(false);
     label("POSITIONALS", "Arguments");
@@ -30,6 +29,15 @@ class HelpFormatter : public CLI::Formatter {
 
   std::string make_usage(const CLI::App* app, std::string name) const override {
     return "Usage: " + CLI::detail::trim_copy(Formatter::make_usage(app, name)) + '\n';
+  }
+
+  // Flags are laid out as positionals are, with no column for short names.
+  std::string make_option(const CLI::Option* option, bool /*positional*/) const override {
+    return Formatter::make_option(option, true);
+  }
+
+  std::string make_option_name(const CLI::Option* option, bool /*positional*/) const override {
+    return option->get_name(true, !option->get_positional());
   }
 
   std::string make_option_opts(const CLI::Option* option) const override {

@@ -1,0 +1,80 @@
+import dataclasses
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["trian"], "did you mean 'train'?"),
+        (["train", "--epoch", "3"], "did you mean '--epochs'?"),
+        (["train", "mpl"], "mlp"),
+        (["train", "mlp", "extra"], "unexpected argument 'extra'"),
+        (["train", "--optimizer", "adma"], "adam"),
+        (["train", "--layers", "dense 10, rellu"], "relu"),
+        (["train", "--steps", "-1"], "--steps must be a whole number"),
+        (["train", "--threads", "many"], "--threads must be a whole number"),
+        (["train", "--precision", "fp64"], "auto, fp32, mixed"),
+        (["train", "--device", "gpu"], "--device takes"),
+        (["train", "--out", ""], "--out is empty"),
+        (["train", "--out"], "--out"),
+        (["train", "--resume", "a", "--from", "b"], "choose one"),
+        (["compare"], "--vary"),
+        (["doctor", "--device", "gpu"], "--device takes"),
+    ],
+)
+def test_wrong_usage_is_status_2_with_the_cause(digitlab, arguments, message):
+    result = digitlab(*arguments, status=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_help_and_version(digitlab):
+    assert re.fullmatch(r"digitlab \d+\.\d+\.\d+\n", digitlab("--version").stdout)
+    overview = digitlab("--help").stdout
+    for command in ("train", "eval", "compare", "inspect", "doctor"):
+        assert f"\n  {command} " in overview
+        assert f"Examples:\n  digitlab {command}" in digitlab(command, "--help").stdout
+
+
+def test_lost_output_is_a_failure(digitlab):
+    with Path("/dev/full").open("w") as full:
+        command = [digitlab.path, "inspect", "mlp", "--json"]
+        result = subprocess.run(command, env=digitlab.environment, stdout=full, check=False)
+    assert result.returncode == 1
+
+
+def test_doctor_reports_each_part(digitlab):
+    report = digitlab.json("doctor")
+    assert report["cuda"].keys() >= {"available", "reason", "emulated"}
+    assert report["cpu"]["threads"] >= 1
+    present = {entry["name"]: entry["present"] for entry in report["data"]["sets"]}
+    assert (present["mnist"], present["synthetic"]) == (False, True)
+    assert "train --data mnist" in digitlab("doctor").stdout
+
+
+def test_doctor_finds_a_model_folder_that_cannot_be_written(digitlab, small):
+    assert not digitlab.json("doctor", status=1, XDG_DATA_HOME=small)["models"]["writable"]
+
+
+@pytest.fixture
+def alone(digitlab, tmp_path):
+    """The program with no viewer beside it."""
+    return dataclasses.replace(digitlab, path=Path(shutil.copy(digitlab.path, tmp_path)))
+
+
+def test_view_says_when_the_viewer_was_not_built(alone):
+    assert "not built" in alone("view", status=1).stderr
+
+
+def test_view_hands_its_arguments_to_the_viewer(alone, tmp_path):
+    viewer = tmp_path / "digitlab-viewer"
+    viewer.write_text('#!/bin/sh\nprintf "%s|" "$#" "$@"\nexit 7\n')
+    viewer.chmod(0o755)
+    assert alone("view", "--input", "a b.png", status=7).stdout == "2|--input|a b.png|"
+    assert alone("--tab", "train", status=7).stdout == "2|--tab|train|"
+    assert alone(status=7).stdout == "0|"
