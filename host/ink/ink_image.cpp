@@ -136,6 +136,16 @@ InkImage resampled(const InkImage& image, const Region& region, int width, int h
   return result;
 }
 
+InkImage scaled(const InkImage& image, double factor) {
+  // Enlarging stays between the outermost pixels' centres, or bare paper would seep in at the edge.
+  const double inset = std::max(0.0, 0.5 - 0.5 / factor);
+  const Region region{inset, inset, image.width - 2 * inset, image.height - 2 * inset};
+  const auto side = [factor](double length) {
+    return std::max<int>(1, std::lround(length * factor));
+  };
+  return resampled(image, region, side(region.width), side(region.height));
+}
+
 InkImage letterboxed(const InkImage& image, int width, int height) {
   const double step = std::max(1.0 * image.width / width, 1.0 * image.height / height);
   const Region region{(image.width - step * width) / 2, (image.height - step * height) / 2,

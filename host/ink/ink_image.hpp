@@ -59,6 +59,9 @@ Box ink_box(const InkImage& image, std::uint8_t level = 1);
 // A region, stretched to the given size. Whatever lies outside the image is bare paper.
 InkImage resampled(const InkImage& image, const Region& region, int width, int height);
 
+// The whole image, `factor` times as wide and as high.
+InkImage scaled(const InkImage& image, double factor);
+
 // The whole image in the middle of one of the given size, keeping its proportions.
 InkImage letterboxed(const InkImage& image, int width, int height);
 

@@ -9,12 +9,15 @@
 
 namespace digitlab {
 
+// The confidence from which a digit counts as sure.
+inline constexpr float kSureConfidence = 0.9f;
+
 struct DigitReading {
   Region box;                        // in the pixels or units of what was read
   InputBytes input;                  // what the network saw
   std::vector<float> probabilities;  // calibrated, one for each class
   int best = 0;                      // the likeliest class
-  float confidence = 0.0f;           // its probability
+  float confidence = 0.0f;           // its probability; less if it was cut from a neighbour
   bool sure = false;
 };
 
@@ -45,6 +48,10 @@ class Reader {
   std::vector<Reading> read(const Samples& samples);
 
  private:
+  std::vector<DigitReading> classify(const Samples& samples);
+  DigitReading classify(InputBytes input, const Box& box);
+  Reading reading_of(std::vector<DigitReading> digits) const;
+
   Model model_;
   Inference inference_;
 };

@@ -1,0 +1,157 @@
+#include "host/ink/decode.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include <leptonica/allheaders.h>
+#include <png.h>
+
+#include "host/ink/orientation.hpp"
+#include "host/ink/pix.hpp"
+#include "host/support/error.hpp"
+
+namespace digitlab {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr double kMostPixels = 100e6;
+constexpr double kWorkingPixels = 1.5e6;
+
+struct Size {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+
+  double pixels() const { return static_cast<double>(width) * height; }
+};
+
+const l_uint8* bytes_of(std::string_view file) {
+  return reinterpret_cast<const l_uint8*>(file.data());
+}
+
+template <class Number>
+Number field(std::string_view file, std::size_t offset) {
+  Number value = 0;
+  if (offset + sizeof value <= file.size()) std::memcpy(&value, &file[offset], sizeof value);
+  return value;
+}
+
+// Leptonica would decode the whole of a BMP or GIF to tell its size.
+Size claimed_size(std::string_view file, int format) {
+  if (format == IFF_GIF) return {field<std::uint16_t>(file, 6), field<std::uint16_t>(file, 8)};
+  if (format == IFF_BMP) {
+    return {field<std::int32_t>(file, 18), std::llabs(field<std::int32_t>(file, 22))};
+  }
+  int width = 0;
+  int height = 0;
+  pixReadHeaderMem(bytes_of(file), file.size(), nullptr, &width, &height, nullptr, nullptr,
+                   nullptr);
+  return {width, height};
+}
+
+// Through libpng, since Leptonica loses a transparent colour key.
+OwnedPix decode_png(std::string_view file) {
+  png_image png{.version = PNG_IMAGE_VERSION};
+  if (!png_image_begin_read_from_memory(&png, file.data(), file.size())) return nullptr;
+  png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
+  png.format = PNG_FORMAT_ABGR;  // the bytes of Leptonica's RGBA word
+  OwnedPix pix(pixCreateNoInit(png.width, png.height, 32));
+  if (pix) pixSetSpp(pix.get(), 4);
+  const bool whole = pix && png_image_finish_read(&png, nullptr, pixGetData(pix.get()), 0, nullptr);
+  png_image_free(&png);
+  return whole ? std::move(pix) : nullptr;
+}
+
+// Leptonica ignores the transparent colour, which the first graphic control block names.
+OwnedPix decode_gif(std::string_view file) {
+  OwnedPix pix(pixReadMemGif(bytes_of(file), file.size()));
+  const auto flags = field<std::uint8_t>(file, 10);
+  const std::size_t palette_end = 13 + ((flags & 0x80) ? 6 << (flags & 7) : 0);
+  const std::size_t control = file.find("\x21\xF9\x04", palette_end);
+  if (pix && control != std::string_view::npos && (field<std::uint8_t>(file, control + 3) & 1)) {
+    pixcmapSetAlpha(pixGetColormap(pix.get()), field<std::uint8_t>(file, control + 6), 0);
+  }
+  return pix;
+}
+
+OwnedPix decode(std::string_view file, int format, int jpeg_reduction) {
+  if (format == IFF_PNG) return decode_png(file);
+  if (format == IFF_GIF) return decode_gif(file);
+  return OwnedPix(format == IFF_JFIF_JPEG
+                      ? pixReadMemJpeg(bytes_of(file), file.size(), 0, jpeg_reduction, nullptr, 0)
+                      : pixReadMem(bytes_of(file), file.size()));
+}
+
+OwnedPix as_colour(OwnedPix pix) {
+  if (!pix || pixGetDepth(pix.get()) == 32) return pix;
+  return OwnedPix(pixGetColormap(pix.get()) ? pixRemoveColormap(pix.get(), REMOVE_CMAP_WITH_ALPHA)
+                                            : pixConvertTo32(pix.get()));
+}
+
+// Blue counts for more than it does to the eye, so that yellow ink shows on white and blue on
+// black.
+int brightness(l_uint32 rgba) {
+  return (77 * (rgba >> 24) + 115 * ((rgba >> 16) & 255) + 64 * ((rgba >> 8) & 255)) >> 8;
+}
+
+// What to show behind transparent pixels: the opposite of ink that stands alone, or more of the
+// same where the picture is nearly all paper.
+int backdrop(std::span<const l_uint32> pixels) {
+  std::int64_t opacity = 1;
+  std::int64_t light = 0;
+  for (const l_uint32 rgba : pixels) {
+    opacity += rgba & 255;
+    light += (rgba & 255) * brightness(rgba);
+  }
+  const int mean = light / opacity;
+  if (opacity > 0.8 * 255 * pixels.size()) return mean;
+  return mean < 128 ? 255 : 0;
+}
+
+InkImage brightness_image(Pix* pix, int format) {
+  InkImage image(pixGetWidth(pix), pixGetHeight(pix));
+  const std::span<const l_uint32> pixels(pixGetData(pix), image.pixels.size());
+  const auto has_alpha = [&](l_uint32 alpha) {
+    return std::ranges::all_of(pixels, [alpha](l_uint32 rgba) { return (rgba & 255) == alpha; });
+  };
+  // Many programs leave the fourth byte of a BMP's pixels at zero.
+  if (pixGetSpp(pix) != 4 || has_alpha(255) || (format == IFF_BMP && has_alpha(0))) {
+    std::ranges::transform(pixels, image.pixels.begin(), brightness);
+    return image;
+  }
+  std::ranges::transform(pixels, image.pixels.begin(), [behind = backdrop(pixels)](l_uint32 rgba) {
+    const int alpha = rgba & 255;
+    return (alpha * brightness(rgba) + (255 - alpha) * behind + 127) / 255;
+  });
+  return image;
+}
+
+}  // namespace
+
+Picture decode_picture(std::string_view file) {
+  silence_leptonica();
+  if (file.empty()) throw Error("the file is empty");
+  int format = IFF_UNKNOWN;
+  if (file.size() >= 12) findFileFormatBuffer(bytes_of(file), &format);
+  if (format == IFF_UNKNOWN || format == IFF_PS || format == IFF_LPDF || format == IFF_SPIX) {
+    throw Error("it is not a PNG, JPEG, BMP, TIFF, WebP, GIF or PNM picture");
+  }
+  const Size size = claimed_size(file, format);
+  if (size.pixels() > kMostPixels) {
+    throw Error("it is too large: {} x {} pixels, and the limit is {} megapixels", size.width,
+                size.height, kMostPixels / 1e6);
+  }
+
+  const double reduction = std::max(1.0, std::sqrt(size.pixels() / kWorkingPixels));
+  const int decoder_reduction =
+      format == IFF_JFIF_JPEG ? std::bit_floor(static_cast<unsigned>(reduction)) : 1;
+  const OwnedPix pix = as_colour(decode(file, format, decoder_reduction));
+  if (!pix) throw Error("the picture is damaged, cut short, or in a rare variant of its format");
+  InkImage image = brightness_image(pix.get(), format);
+  if (reduction > decoder_reduction) image = scaled(image, decoder_reduction / reduction);
+  return {upright(std::move(image), file), reduction};
+}
+
+}  // namespace digitlab

@@ -1,0 +1,95 @@
+#include "host/ink/reader.hpp"
+
+#include <algorithm>
+
+#include "host/ink/grouping.hpp"
+#include "host/ink/segmentation.hpp"
+
+namespace digitlab {
+namespace {
+
+// A canvas needs its one digit soon more than a file needs its thousands.
+constexpr int kBatch = 1;
+
+bool is_blank(const InputBytes& input) { return !input.empty() && std::ranges::max(input) == 0; }
+
+}  // namespace
+
+Reader::Reader(Backend& backend, const Execution& execution, const Model& model)
+    : model_(model), inference_(backend, execution, model, {.batch = kBatch}) {}
+
+Reading Reader::read(const InkImage& image, bool normalize) {
+  const Shape shape = model_.network.input();
+  if (!normalize || !model_.normalizes_ink || is_normalized(image)) {
+    const Box box = ink_box(image);
+    if (box.empty()) return {};
+    return reading_of({classify(resized_ink(image, shape), box)});
+  }
+  const ReadPiece read_piece = [&](const Piece& piece) {
+    return classify(normalized_ink(cut_out(piece, image), shape), piece.box);
+  };
+  std::vector<DigitReading> digits;
+  for (const std::vector<Piece>& row : find_rows(image)) {
+    std::ranges::move(read_row(row, read_piece), std::back_inserter(digits));
+  }
+  return reading_of(std::move(digits));
+}
+
+std::vector<Reading> Reader::read(std::span<const Drawing> drawings) {
+  Samples samples{.shape = model_.network.input()};
+  for (const Drawing& drawing : drawings) {
+    const InputBytes input = normalized_strokes(drawing.strokes, samples.shape);
+    samples.bytes.insert(samples.bytes.end(), input.begin(), input.end());
+  }
+  std::vector<Reading> readings = read(samples);
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    for (DigitReading& digit : readings[i].digits) digit.box = bounds(drawings[i].strokes);
+  }
+  return readings;
+}
+
+std::vector<Reading> Reader::read(const Samples& samples) {
+  std::vector<Reading> readings;
+  for (DigitReading& digit : classify(samples)) {
+    if (!digit.input.empty())
+      digit.box = region_of(ink_box(input_image(digit.input, samples.shape)));
+    readings.push_back(is_blank(digit.input) ? Reading{} : reading_of({std::move(digit)}));
+  }
+  return readings;
+}
+
+std::vector<DigitReading> Reader::classify(const Samples& samples) {
+  const std::vector<float> logits = inference_.logits(samples);
+  const std::size_t classes = model_.network.classes();
+  const std::size_t input_size = samples.bytes.empty() ? 0 : samples.shape.size();
+  std::vector<DigitReading> digits(samples.count());
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    DigitReading& digit = digits[i];
+    const auto input = std::span(samples.bytes).subspan(i * input_size, input_size);
+    digit.input.assign(input.begin(), input.end());
+    digit.probabilities = probabilities(model_, std::span(logits).subspan(i * classes, classes));
+    digit.best = std::ranges::max_element(digit.probabilities) - digit.probabilities.begin();
+    digit.confidence = digit.probabilities[digit.best];
+  }
+  return digits;
+}
+
+DigitReading Reader::classify(InputBytes input, const Box& box) {
+  DigitReading digit = classify({.shape = model_.network.input(), .bytes = std::move(input)})[0];
+  digit.box = region_of(box);
+  return digit;
+}
+
+Reading Reader::reading_of(std::vector<DigitReading> digits) const {
+  if (digits.empty()) return {};
+  Reading reading{.digits = std::move(digits), .confidence = 1.0f, .sure = true};
+  for (DigitReading& digit : reading.digits) {
+    digit.sure = digit.confidence >= kSureConfidence;
+    reading.text += model_.classes[digit.best];
+    reading.confidence *= digit.confidence;
+    reading.sure = reading.sure && digit.sure;
+  }
+  return reading;
+}
+
+}  // namespace digitlab
