@@ -45,11 +45,14 @@ std::vector<fs::path> shipped_models() {
   return {};
 }
 
-bool is_partial(const fs::path& path) { return path.stem().extension() == kPartial; }
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent);
+}
 
 // The name that a run's finished and partial files share.
 std::string run_name(const fs::path& path) {
-  return is_partial(path) ? path.stem().stem() : path.stem();
+  return path.stem().extension() == kPartial ? path.stem().stem() : path.stem();
 }
 
 // "standard-3" is ("standard", 3), and "mine" is ("mine", 1).
@@ -127,17 +130,21 @@ ModelDestination::ModelDestination(fs::path path, bool replaces)
   require_writable(path_);
 }
 
-ModelDestination ModelDestination::file(const fs::path& path) { return {path, true}; }
+ModelDestination ModelDestination::file(const fs::path& path, const fs::path& resumed) {
+  ModelDestination destination(path, true);
+  if (same_file(resumed, partial_path(path))) destination.partial_ = partial_path(path);
+  return destination;
+}
 
 ModelDestination ModelDestination::fresh(std::string_view stem) {
   return {numbered_path(models_folder(), file_stem(stem), 0), false};
 }
 
 ModelDestination ModelDestination::resumed(const fs::path& path, std::string_view stem) {
-  if (!is_partial(path)) return fresh(stem);
-  const fs::path whole = fs::absolute(path);
-  ModelDestination destination(whole.parent_path() / run_name(path).append(kExtension), false);
-  destination.partial_ = whole;
+  const fs::path finished = models_folder() / run_name(path).append(kExtension);
+  if (!same_file(path, partial_path(finished))) return fresh(stem);
+  ModelDestination destination(finished, false);
+  destination.partial_ = partial_path(finished);
   return destination;
 }
 

@@ -30,15 +30,16 @@ std::filesystem::path partial_path(const std::filesystem::path& path);
 // Where one run saves. Each way of making one throws at once if nothing can be written there.
 class ModelDestination {
  public:
-  // `--out`: the finished model replaces `path`.
-  static ModelDestination file(const std::filesystem::path& path);
+  // `--out`: the finished model replaces `path`. `resumed` is the file that the run goes on from.
+  static ModelDestination file(const std::filesystem::path& path,
+                               const std::filesystem::path& resumed = {});
 
   // A new name in the user's folder, such as "standard-3" for the stem "standard". It never
   // replaces a model, not even one that another process saves at the same moment.
   static ModelDestination fresh(std::string_view stem);
 
-  // For a run resumed from `path`. A partial file goes on under its own name, or the next free one
-  // if a finished model has taken that; any other file gets fresh(stem).
+  // For a run resumed from `path`. A partial file in the user's folder goes on under its own name,
+  // or the next free one if a finished model has taken that; any other file gets fresh(stem).
   static ModelDestination resumed(const std::filesystem::path& path, std::string_view stem);
 
   // Saves an unfinished run as NAME.partial.safetensors, as often as wanted. Returns the file.

@@ -193,12 +193,14 @@ TEST_F(ModelStore, OnlyARunThatEndsAsAskedReplacesItsFile) {
   write_file(out, "earlier");
   const fs::path partial = ModelDestination::file(out).save_partial(model);
   EXPECT_EQ(partial, scratch / "mine.partial.safetensors");
-  EXPECT_EQ(ModelDestination::resumed(partial, "mlp").save(model), scratch / "mine-2.safetensors");
+  ModelDestination::resumed(partial, "mlp").save(model);
+  EXPECT_THAT(names(), ElementsAre("mlp-1"));
   EXPECT_EQ(read_file(out, 100), "earlier");
 
-  ModelDestination run = ModelDestination::file(out);
-  run.save_partial(model);
-  expect_the_example(load_model(run.save(model)));
+  ModelDestination::file(out).save(model);
+  expect_the_example(load_model(out));
+  EXPECT_TRUE(fs::exists(partial)) << "it belongs to another run";
+  ModelDestination::file(out, partial).save(model);
   EXPECT_FALSE(fs::exists(partial));
   EXPECT_THAT([&] { ModelDestination::file(out / "below"); }, fails_with("cannot write"));
 }
