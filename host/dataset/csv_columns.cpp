@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+
+#include <fmt/ranges.h>
 
 #include "host/dataset/csv_label.hpp"
 #include "host/dataset/limits.hpp"
@@ -34,6 +37,20 @@ std::optional<std::size_t> take_named_label(const CsvTable& table, Indices& colu
   }
   if (label) std::erase(columns, *label);
   return label;
+}
+
+// A lone column of words is the label. Beside a label, words are remarks.
+void take_word_columns(const CsvTable& table, Indices& columns, CsvColumns& result) {
+  Indices words;
+  std::ranges::set_intersection(columns, table.word_columns, std::back_inserter(words));
+  if (words.empty()) return;
+  std::erase_if(columns, [&](std::size_t c) { return std::ranges::binary_search(words, c); });
+  if (!result.label && words.size() == 1) {
+    result.label = words.front();
+    return;
+  }
+  for (std::size_t& column : words) ++column;
+  result.notes.push_back(fmt::format("leaving out the text in column {}", fmt::join(words, ", ")));
 }
 
 // The columns with these names, in that order; none if the header has other names altogether.
@@ -72,14 +89,31 @@ bool has_numbered_names(const CsvTable& table, const Indices& columns) {
 std::optional<Shape> picture_of(const CsvTable& table, const Indices& columns, int count) {
   if (count < kFewestPixels || !has_numbered_names(table, columns)) return std::nullopt;
   if (table.names.empty()) return square_picture(count);
-  for (const std::size_t last : {columns.back(), columns.end()[-2]}) {
-    const std::vector<std::string> sizes = split_words(table.names[last], "x");
+  for (const std::size_t column : columns) {  // the last pixel of 20 rows by 30 is "20x30"
+    const std::vector<std::string> sizes = split_words(table.names[column], "x");
     if (sizes.size() != 2) continue;
     const int height = spelled_number<std::uint16_t>(sizes[0]).value_or(0);
     const int width = spelled_number<std::uint16_t>(sizes[1]).value_or(0);
     if (std::int64_t{height} * width == count) return Shape{height, width, 1};
   }
   return square_picture(count);
+}
+
+// Puts "pixel9" before "pixel10" and "1x28" before "2x1", however the file orders them.
+void sort_pixels(const CsvTable& table, Indices& columns) {
+  if (table.names.empty() || !has_numbered_names(table, columns)) return;
+  std::vector<std::pair<std::vector<int>, std::size_t>> keyed;
+  for (const std::size_t column : columns) {
+    std::vector<int> numbers;
+    for (const std::string& word : split_words(table.names[column], "abcdefghijklmnopqrstuvwxyz")) {
+      numbers.push_back(spelled_number<int>(word).value_or(0));
+    }
+    keyed.emplace_back(std::move(numbers), column);
+  }
+  std::ranges::sort(keyed);
+  const auto key = &decltype(keyed)::value_type::first;
+  if (std::ranges::adjacent_find(keyed, {}, key) != keyed.end()) return;
+  for (std::size_t i = 0; i < keyed.size(); ++i) columns[i] = keyed[i].second;
 }
 
 LabelNeed label_need(const CsvTable& table, const Indices& columns,
@@ -94,54 +128,63 @@ LabelNeed label_need(const CsvTable& table, const Indices& columns,
   return picture_of(table, columns, count) ? LabelNeed::only_if_text : LabelNeed::possible;
 }
 
+// Counts the rows, and looks for the label at either end of `candidates`.
+void survey_rows(const CsvTable& table, const Indices& candidates, LabelNeed need,
+                 CsvColumns& result) {
+  const LabelSearch search = search_for_label(table, candidates, need);
+  result.rows = search.rows;
+  if (!search.label) return;
+  result.label = search.label;
+  std::erase(result.features, *search.label);
+  if (need == LabelNeed::possible) {
+    result.notes.push_back(fmt::format("no column is called 'label', so column {} is taken for it",
+                                       *search.label + 1));
+  }
+}
+
+Indices filled_columns(const CsvTable& table) {
+  Indices columns;
+  for (std::size_t column = 0; column < table.width; ++column) {
+    const bool unnamed = table.names.empty() || table.names[column].empty();
+    if (!(unnamed && column < table.margin) && !is_row_number(table, column))
+      columns.push_back(column);
+  }
+  return columns;
+}
+
 }  // namespace
 
 CsvColumns assign_columns(const CsvTable& table, const std::optional<ExpectedSamples>& expected) {
   const std::string name = table.path;
-  if (table.width > kMostValuesInSample + 1) {
+  if (table.width > kMostValuesInSample) {
     throw Error("{} has {} columns, and the limit is {}", name, table.width, kMostValuesInSample);
   }
-  Indices columns;
-  for (std::size_t column = table.names.empty() ? table.margin : 0; column < table.width;
-       ++column) {
-    const bool in_margin = column < table.margin && table.names[column].empty();
-    if (!in_margin && !is_row_number(table, column)) columns.push_back(column);
-  }
+  Indices columns = filled_columns(table);
   CsvColumns result{.label = take_named_label(table, columns)};
+  take_word_columns(table, columns, result);
   if (columns.empty()) throw Error("{} has no columns of pixels or features", name);
 
-  LabelNeed need = result.label ? LabelNeed::none : label_need(table, columns, expected);
-  Indices candidates = columns;
-  const Indices named = expected ? find_by_name(table, expected->columns) : Indices{};
-  if (!named.empty()) {
-    Indices sorted = named;
-    std::ranges::sort(sorted);
-    std::erase_if(candidates, [&](std::size_t c) { return std::ranges::binary_search(sorted, c); });
-    if (candidates.empty()) {
-      candidates = columns;
-      need = LabelNeed::none;
-    }
-    columns = named;
+  const LabelNeed need = result.label ? LabelNeed::none : label_need(table, columns, expected);
+  if (expected) result.features = find_by_name(table, expected->columns);
+  if (result.features.empty()) {
+    result.features = columns;
+  } else {
+    const std::set<std::size_t> taken(result.features.begin(), result.features.end());
+    std::erase_if(columns, [&](std::size_t column) { return taken.contains(column); });
   }
+  survey_rows(table, columns, columns.empty() ? LabelNeed::none : need, result);
 
-  const LabelSearch search = search_for_label(table, candidates.front(), candidates.back(), need);
-  result.rows = search.rows;
-  if (search.label) {
-    result.label = search.label;
-    result.label_guessed = need == LabelNeed::possible;
-    std::erase(columns, *search.label);
-  }
-  const int count = static_cast<int>(columns.size());
+  const int count = static_cast<int>(result.features.size());
   if (expected && count != expected->shape.size()) {
     throw Error("{} has {} values a row, not counting a label, where {} are needed", name, count,
                 expected->shape.size());
   }
   if (!expected) {
-    result.picture = picture_of(table, columns, count);
+    result.picture = picture_of(table, result.features, count);
   } else if (expected->format == Format::u8) {
     result.picture = expected->shape;
   }
-  result.features = std::move(columns);
+  if (result.picture) sort_pixels(table, result.features);
   return result;
 }
 

@@ -13,8 +13,8 @@ namespace digitlab {
 struct CsvColumns {
   std::vector<std::size_t> features;  // in the order of a sample's values
   std::optional<std::size_t> label;
-  bool label_guessed = false;    // from values that could as well be a feature's
-  std::optional<Shape> picture;  // set if the features are pixels, as far as the form tells
+  std::vector<std::string> notes;  // choices that the user should hear of
+  std::optional<Shape> picture;    // set if the features are pixels, as far as the form tells
   std::size_t rows = 0;
 };
 

@@ -69,7 +69,7 @@ Likeness least_for(LabelNeed need) {
 
 }  // namespace
 
-LabelSearch search_for_label(const CsvTable& table, std::size_t first, std::size_t last,
+LabelSearch search_for_label(const CsvTable& table, std::span<const std::size_t> candidates,
                              LabelNeed need) {
   LabelSearch search;
   Survey left;
@@ -79,8 +79,8 @@ LabelSearch search_for_label(const CsvTable& table, std::size_t first, std::size
       throw Error("{} is too large: the limit is {} values", table.path.string(), kMostValues);
     }
     if (need != LabelNeed::none) {
-      left.add(table.dialect.number(cell_at(table, row, first)));
-      right.add(table.dialect.number(cell_at(table, row, last)));
+      left.add(table.dialect.number(cell_at(table, row, candidates.front())));
+      right.add(table.dialect.number(cell_at(table, row, candidates.back())));
     }
     return true;
   });
@@ -90,6 +90,8 @@ LabelSearch search_for_label(const CsvTable& table, std::size_t first, std::size
   const Likeness on_right = right.likeness(pixels);
   if (need == LabelNeed::none || std::max(on_left, on_right) < least_for(need)) return search;
 
+  const std::size_t first = candidates.front();
+  const std::size_t last = candidates.back();
   bool left_wins = on_left >= on_right;
   if (named_like_an_answer(table, first) != named_like_an_answer(table, last) &&
       std::min(on_left, on_right) > Likeness::fractions) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "host/dataset/csv_table.hpp"
 
@@ -14,9 +15,9 @@ struct LabelSearch {
   std::size_t rows = 0;
 };
 
-// Reads two columns from top to bottom, since a file may be sorted by class, and picks the one
-// that holds classes. It is an Error if either could.
-LabelSearch search_for_label(const CsvTable& table, std::size_t first, std::size_t last,
+// Reads the first and last candidates from top to bottom, since a file may be sorted by class, and
+// picks the one that holds classes. It is an Error if either could.
+LabelSearch search_for_label(const CsvTable& table, std::span<const std::size_t> candidates,
                              LabelNeed need);
 
 }  // namespace digitlab

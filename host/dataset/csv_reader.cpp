@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include <fast_float/fast_float.h>
+
 #include "host/dataset/classes.hpp"
 #include "host/dataset/csv_columns.hpp"
 #include "host/dataset/download.hpp"
@@ -14,7 +16,7 @@ namespace digitlab {
 namespace {
 
 // How values are kept. Each is tried in turn; one that does not fit mostly fails on the first row.
-enum class Storage { unit_pixels, byte_pixels, floats };
+enum class Storage { unit_pixels, whole_pixels, rounded_pixels, floats };
 
 constexpr int kLabelSlot = -1;
 constexpr int kNoSlot = -2;
@@ -36,17 +38,26 @@ class RowReader {
     const char separator = table_.dialect.separator;
     for (std::size_t column = 0; column < slots_.size(); ++column) {
       if (at >= end) wrong_width(row);
-      // Nearly every cell of a large file is a short whole number.
+      // Nearly every cell of a large file is a short whole number, or else a plain decimal.
       const char* stop = at;
       unsigned whole = 0;
       for (; *stop >= '0' && *stop <= '9'; ++stop) whole = 10 * whole + (*stop - '0');
       const int slot = slots_[column];
-      if (slot >= 0 && stop > at && stop - at < 10 && (*stop == separator || stop == end)) {
+      const auto ends_cell = [&] { return stop > at && (*stop == separator || stop == end); };
+      if (slot >= 0 && stop - at < 10 && ends_cell()) {
         values_[slot] = static_cast<float>(whole);
         at = stop + 1;
-      } else {
-        at = read_cell({at, end}, column);
+        continue;
       }
+      if (slot >= 0 && *stop == '.' && !table_.dialect.decimal_comma) {
+        const auto [after, error] = fast_float::from_chars(at, end, values_[slot]);
+        stop = after;
+        if (error == std::errc{} && ends_cell()) {
+          at = stop + 1;
+          continue;
+        }
+      }
+      at = read_cell({at, end}, column);
     }
     if (at < end) wrong_width(row);
   }
@@ -93,20 +104,21 @@ bool store(const std::vector<float>& values, Storage storage, Samples& samples) 
   samples.bytes.resize(samples.bytes.size() + count);
   std::uint8_t* pixels = &samples.bytes[samples.bytes.size() - count];
   const float* source = values.data();
+  const int exact = storage == Storage::whole_pixels ? 1 : 0;
   int outside = 0;
 #pragma omp simd reduction(| : outside)
   for (std::size_t i = 0; i < count; ++i) {
     const float value = source[i] * scale;
     const float kept = std::clamp(value, 0.0f, 255.0f);
-    outside |= static_cast<int>(kept != value);
     pixels[i] = nearest_byte(kept);
+    outside |= static_cast<int>(kept != value) | (exact & static_cast<int>(pixels[i] != value));
   }
   return outside == 0;
 }
 
-// Returns nothing if a value does not fit the storage, unless that is the `last_resort`.
+// Returns nothing if a value does not fit a storage that has another to fall back on.
 std::optional<Dataset> read_rows(const CsvTable& table, const CsvColumns& columns, Storage storage,
-                                 bool last_resort, Reporter& reporter) {
+                                 Reporter& reporter) {
   Dataset data;
   Samples& samples = data.train;
   const std::size_t total = columns.rows * columns.features.size();
@@ -121,15 +133,17 @@ std::optional<Dataset> read_rows(const CsvTable& table, const CsvColumns& column
     }
     try {
       reader.read(row);
-      if (columns.label) samples.labels.push_back(labels.index_of(reader.label()));
+      if (columns.label) samples.labels.push_back(labels.index_of(reader.label(), line));
       const bool stored = store(reader.values(), storage, samples);
-      if (!stored && last_resort) throw Error("pixels must lie within 0-255, or within 0-1");
+      if (!stored && storage == Storage::rounded_pixels)
+        throw Error("pixels must lie within 0-255, or within 0-1");
       return stored;
     } catch (const Error& error) {
       throw Error("{}, line {}: {}", table.path.string(), line, error.what());
     }
   });
   if (!fits) return std::nullopt;
+  labels.check_for_strays(table.path, reporter);
   data.classes = labels.names();
   sort_classes(data.classes);
   relabel(samples, table.path, labels.names(), data.classes);
@@ -154,21 +168,20 @@ Dataset read_csv(const std::filesystem::path& path, const std::optional<Expected
   const CsvTable table = open_table(path);
   const CsvColumns columns = assign_columns(table, expected);
   if (columns.rows == 0) throw Error("{} has no rows of data", path.string());
-  if (columns.label && columns.label_guessed) {
-    reporter.note(fmt::format("{}: no column is called 'label', so column {} is taken for it",
-                              path.filename().string(), *columns.label + 1));
+  for (const std::string& note : columns.notes) {
+    reporter.note(fmt::format("{}: {}", path.string(), note));
   }
 
-  std::optional<Dataset> data;
   if (columns.picture) {
-    data = read_rows(table, columns, Storage::unit_pixels, false, reporter);
-    if (!data) data = read_rows(table, columns, Storage::byte_pixels, !!expected, reporter);
+    const Storage bytes = expected ? Storage::rounded_pixels : Storage::whole_pixels;
+    std::optional<Dataset> data = read_rows(table, columns, Storage::unit_pixels, reporter);
+    if (!data) data = read_rows(table, columns, bytes, reporter);
     if (data) {
       data->train.shape = *columns.picture;
       return std::move(*data);
     }
   }
-  Dataset features = read_rows(table, columns, Storage::floats, true, reporter).value_or(Dataset{});
+  Dataset features = read_rows(table, columns, Storage::floats, reporter).value_or(Dataset{});
   features.train.shape = {1, 1, static_cast<int>(columns.features.size())};
   features.columns = feature_names(table, columns);
   return features;

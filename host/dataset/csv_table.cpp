@@ -79,7 +79,6 @@ bool uses_decimal_commas(const std::vector<Line>& lines, const CsvTable& table) 
   bool commas = false;
   bool points = false;
   for (const Line& line : lines) {
-    if (line.number < table.first_line) continue;
     for (const std::string_view cell : table.dialect.cells(line.text)) {
       const bool comma = cell.find(',') != std::string_view::npos;
       if (comma && Dialect{}.number(cell)) return true;  // it cannot be separating thousands
@@ -117,19 +116,42 @@ bool starts_the_data(const Cells& cells, const CsvTable& table) {
 
 void find_header(const std::vector<Line>& lines, CsvTable& table) {
   Cells header;
+  std::size_t above = 0;  // cells in the line above the data
   for (const Line& line : lines) {
     Cells cells = table.dialect.cells(line.text);
     if (starts_the_data(cells, table)) {
       table.first_line = line.number;
-      table.margin = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
       break;
     }
+    above = cells.size();
     if (cells.size() == table.width && !has_label_name(header)) {
       header = std::move(cells);
       table.header = table.dialect.trimmed(line.text);
     }
   }
+  if (table.first_line == 0)
+    throw Error("{} does not start with rows of numbers", table.path.string());
+  if (header.empty() && above >= 4 && above + 2 >= table.width && table.dialect.separator != ' ') {
+    throw Error("{}: its header has {} columns, but its rows fill {}", table.path.string(), above,
+                table.width);
+  }
   for (const std::string_view cell : header) table.names.push_back(column_name(cell));
+}
+
+void find_margin_and_words(const std::vector<Line>& rows, CsvTable& table) {
+  table.margin = table.width;
+  std::vector<std::size_t> words(table.width);
+  for (const Line& row : rows) {
+    const Cells cells = table.dialect.cells(row.text);
+    for (std::size_t column = 0; column < std::min(cells.size(), table.width); ++column) {
+      if (cells[column].empty()) continue;
+      table.margin = std::min(table.margin, column);
+      if (cells[column].find_first_of("0123456789") == std::string_view::npos) ++words[column];
+    }
+  }
+  for (std::size_t column = 0; column < table.width; ++column) {
+    if (10 * words[column] > 9 * rows.size()) table.word_columns.push_back(column);
+  }
 }
 
 }  // namespace
@@ -141,12 +163,13 @@ bool is_label_name(std::string_view name) {
 }
 
 CsvTable open_table(const std::filesystem::path& path) {
-  const std::vector<Line> lines = first_lines(path);
+  std::vector<Line> lines = first_lines(path);
   if (lines.empty()) throw Error("{} is empty", path.string());
   CsvTable table{.path = path};
   choose_separator(lines, table);
   find_header(lines, table);
-  if (table.first_line == 0) throw Error("{} does not start with rows of numbers", path.string());
+  std::erase_if(lines, [&](const Line& line) { return line.number < table.first_line; });
+  find_margin_and_words(lines, table);
   table.dialect.decimal_comma = uses_decimal_commas(lines, table);
   return table;
 }

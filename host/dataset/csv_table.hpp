@@ -13,11 +13,12 @@ namespace digitlab {
 struct CsvTable {
   std::filesystem::path path;
   Dialect dialect;
-  std::size_t width = 0;           // cells in a row
-  std::size_t margin = 0;          // empty columns on the left
-  std::vector<std::string> names;  // lower-case letters and digits; empty without a header
-  std::string header;              // that line as it is
-  std::int64_t first_line = 0;     // of the data
+  std::size_t width = 0;                  // cells in a row
+  std::size_t margin = 0;                 // empty columns on the left
+  std::vector<std::size_t> word_columns;  // those whose cells mostly have no digits
+  std::vector<std::string> names;         // lower-case letters and digits; empty without a header
+  std::string header;                     // that line as it is
+  std::int64_t first_line = 0;            // of the data
 
   // Calls `visit` with each row and its line number, until it returns false.
   bool for_each_row(const std::function<bool(std::string_view, std::int64_t)>& visit) const;

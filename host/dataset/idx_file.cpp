@@ -101,7 +101,9 @@ Samples parse_idx_images(std::vector<std::uint8_t> contents, const std::string& 
     throw Error("{} holds a value that is not a finite number", name);
   }
   const auto [lowest, highest] = std::ranges::minmax(values);
-  if (pictures && lowest >= 0 && highest <= 255) {
+  const bool whole =
+      std::ranges::all_of(values, [](float value) { return value == std::round(value); });
+  if (pictures && lowest >= 0 && highest <= (whole ? 255 : 1)) {
     const float scale = highest <= 1 ? 255 : 1;
     samples.bytes.reserve(values.size());
     for (const float value : values) samples.bytes.push_back(nearest_byte(value * scale));

@@ -11,7 +11,7 @@
 namespace digitlab {
 
 // Bytes stay in the buffer that they came in. Pictures of other types become bytes if their values
-// lie within 0-1 or 0-255; everything else becomes floats.
+// lie within 0-1, or are whole and within 0-255; everything else becomes floats.
 Samples parse_idx_images(std::vector<std::uint8_t> contents, const std::string& name);
 
 std::vector<std::int32_t> parse_idx_labels(const std::vector<std::uint8_t>& contents,

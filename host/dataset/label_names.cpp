@@ -6,8 +6,19 @@
 
 #include "host/dataset/limits.hpp"
 #include "host/support/error.hpp"
+#include "host/support/words.hpp"
 
 namespace digitlab {
+namespace {
+
+// What programs write for a missing value.
+bool marks_a_gap(const std::string& name) {
+  const std::string word = canonical_name(name);
+  return (name.size() > 1 && name.starts_with('#')) || name == "?" || word == "nan" ||
+         word == "na" || word == "n/a" || word == "null" || word == "inf";
+}
+
+}  // namespace
 
 std::string LabelNames::name_in(std::string_view cell) const {
   if (cell.empty()) throw Error("the label is empty");
@@ -23,7 +34,7 @@ std::string LabelNames::name_in(std::string_view cell) const {
   return name;
 }
 
-std::int32_t LabelNames::index_of(std::string_view cell) {
+std::int32_t LabelNames::index_of(std::string_view cell, std::int64_t line) {
   std::string name = name_in(cell);
   std::string key = name;
   if (key.size() > 1) {
@@ -32,9 +43,39 @@ std::int32_t LabelNames::index_of(std::string_view cell) {
   const auto [entry, is_new] = indices_.emplace(std::move(key), names_.size());
   if (is_new) {
     if (names_.size() == kMostClasses) throw Error("more than {} classes", kMostClasses);
+    // Quoting shows control characters, and bytes that are not UTF-8, as \x and a number.
+    if (const std::string quoted = fmt::format("{:?}", name);
+        quoted.find("\\x") != std::string::npos && name.find("\\x") == std::string::npos) {
+      throw Error("the label {} is not UTF-8 text. From a spreadsheet, save as CSV UTF-8", quoted);
+    }
     names_.push_back(std::move(name));
+    uses_.push_back({.first_line = line});
   }
+  ++uses_[entry->second].rows;
   return entry->second;
+}
+
+void LabelNames::check_for_strays(const std::string& file, Reporter& reporter) const {
+  std::size_t rows = 0;
+  std::size_t numbered_rows = 0;
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    rows += uses_[i].rows;
+    if (dialect_.number(names_[i])) numbered_rows += uses_[i].rows;
+  }
+  bool noted = false;
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    const std::string& name = names_[i];
+    if (dialect_.number(name)) continue;
+    const bool lone = uses_[i].rows == 1 && name.size() > 1 && rows >= 10;
+    if (2 * numbered_rows > rows && (lone || marks_a_gap(name))) {
+      throw Error("{}, line {}: the label is '{}', where other rows have numbers", file,
+                  uses_[i].first_line, name);
+    }
+    if (lone && rows >= 4 * names_.size() && !std::exchange(noted, true)) {
+      reporter.note(fmt::format("{}, line {}: no other row has the class '{}'; is it mistyped?",
+                                file, uses_[i].first_line, name));
+    }
+  }
 }
 
 }  // namespace digitlab
