@@ -30,6 +30,7 @@ PublishedFile published_file(Node node) {
 CatalogueEntry entry_from(Node set, Node archives) {
   CatalogueEntry entry{.name = set["name"].value_or(""),
                        .description = set["description"].value_or(""),
+                       .handwriting = set["handwriting"].value_or(false),
                        .classes = strings(set["classes"]),
                        .mirrors = strings(set["mirrors"])};
   entry.mirror_folder = set["archive"].value_or(entry.name);

@@ -26,6 +26,7 @@ struct PublishedFile {
 struct CatalogueEntry {
   std::string name;
   std::string description;
+  bool handwriting = false;
   std::vector<std::string> classes;      // empty where the files tell
   std::vector<std::string> mirrors;      // base addresses
   std::string mirror_folder;             // its place under DIGITLAB_MIRROR

@@ -39,6 +39,10 @@ std::optional<std::size_t> take_named_label(const CsvTable& table, Indices& colu
   return label;
 }
 
+std::string guess_note(std::size_t label) {
+  return fmt::format("no column is called 'label', so column {} is taken for it", label + 1);
+}
+
 // A lone column of words is the label. Beside a label, words are remarks.
 void take_word_columns(const CsvTable& table, Indices& columns, CsvColumns& result) {
   Indices words;
@@ -47,6 +51,7 @@ void take_word_columns(const CsvTable& table, Indices& columns, CsvColumns& resu
   std::erase_if(columns, [&](std::size_t c) { return std::ranges::binary_search(words, c); });
   if (!result.label && words.size() == 1) {
     result.label = words.front();
+    result.notes.push_back(guess_note(words.front()));
     return;
   }
   for (std::size_t& column : words) ++column;
@@ -136,10 +141,7 @@ void survey_rows(const CsvTable& table, const Indices& candidates, LabelNeed nee
   if (!search.label) return;
   result.label = search.label;
   std::erase(result.features, *search.label);
-  if (need == LabelNeed::possible) {
-    result.notes.push_back(fmt::format("no column is called 'label', so column {} is taken for it",
-                                       *search.label + 1));
-  }
+  if (need == LabelNeed::possible) result.notes.push_back(guess_note(*search.label));
 }
 
 Indices filled_columns(const CsvTable& table) {

@@ -30,7 +30,9 @@ Dataset read_named(const std::string& name, Reporter& reporter, const LoadOption
   if (name == kSpiral) return make_spiral(options.spiral);
   const CatalogueEntry* entry = find_in_catalogue(name);
   const IdxSet set = fetch(*entry, options.test_only, reporter);
-  return with_handwriting_judged(read_idx_set(set, options.test_only, entry));
+  Dataset data = read_idx_set(set, options.test_only, entry);
+  data.handwriting = entry->handwriting;
+  return data;
 }
 
 // One of a set's files stands for the set, and a test file for its test split alone.

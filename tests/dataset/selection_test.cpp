@@ -29,7 +29,9 @@ class Selection : public DataTest {
 
   Model model_of(const Recipe& recipe) {
     const TrainingData data = training(recipe);
-    Model model{.network = Network::classifier(data.train.shape, {}, 2, {}), .classes = data.classes, .recipe = recipe};
+    Model model{.network = Network::classifier(data.train.shape, {}, 2, {}),
+                .classes = data.classes,
+                .recipe = recipe};
     record_data(data, model);
     return model;
   }
