@@ -1,0 +1,64 @@
+#include "tests/reference/pooling.hpp"
+
+#include <cmath>
+
+#include "tests/operations/operation_fixture.hpp"
+
+namespace digitlab::test {
+namespace {
+
+class PoolingFixture : public OperationFixture {
+ protected:
+  void check(int rows, Shape shape, int size, const Values& values) {
+    const Window window = reference::pooling_window(shape, size);
+    const Tensor input = tensor(values);
+    const Tensor pull = tensor(random(rows * window.output.size()));
+    for (const PoolKind kind : {PoolKind::maximum, PoolKind::average}) {
+      SCOPED_TRACE(testing::Message() << rows << " rows of " << shape.height << " x " << shape.width
+                                      << " x " << shape.channels << ", "
+                                      << (kind == PoolKind::maximum ? "max" : "avg") << size);
+      const Tensor output = blank(pull.values.size());
+      const Tensor gradient = blank(values.size());
+      run({PoolForward{kind, window, rows, input.view, output.view},
+           PoolBackward{kind, window, rows, input.view, pull.view, gradient.view}});
+      EXPECT_TRUE(holds(output, reference::pool(kind, window, input.values), 1.0));
+      EXPECT_TRUE(
+          holds(gradient, reference::pool_gradient(kind, window, input.values, pull.values)));
+    }
+  }
+
+  void check(int rows, Shape shape, int size) {
+    check(rows, shape, size, random(rows * shape.size()));
+  }
+};
+
+DIGITLAB_SUITE_ON_EVERY_TARGET(Pooling, PoolingFixture);
+
+TEST_P(Pooling, SizesWithAndWithoutLeftovers) {
+  for (int size = 1; size <= 5; ++size) {
+    check(2, {2 * size, size, 8}, size);
+    check(2, {7, 11, 3}, size);
+    check(2, {11, 7, 16}, size);
+  }
+}
+
+TEST_P(Pooling, ChannelCountsAndBatchSizes) {
+  for (const int channels : {1, 5, 24, 33, 64, 136}) check(3, {5, 4, channels}, 2);
+  for (const int rows : {1, 7, 129}) {
+    check(rows, {4, 5, 1}, 2);
+    check(rows, {3, 4, 8}, 3);
+  }
+}
+
+TEST_P(Pooling, TiesAndNegativeMaxima) {
+  for (const Shape shape : {Shape{6, 7, 3}, Shape{6, 7, 16}}) {
+    Values values = random(2 * shape.size(), 1.0, -3.0);
+    for (double& value : values) value = std::round(value);
+    check(2, shape, 2, values);
+    check(2, shape, 3, values);
+    check(2, shape, 2, Values(values.size(), 0.0));
+  }
+}
+
+}  // namespace
+}  // namespace digitlab::test

@@ -1,0 +1,1 @@
+digitlab_test(test-reference digitlab_reference)

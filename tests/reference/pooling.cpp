@@ -1,0 +1,49 @@
+#include "tests/reference/pooling.hpp"
+
+#include <algorithm>
+
+namespace digitlab::reference {
+namespace {
+
+// An output is the mean of these inputs: all under its window, or the first of the largest.
+std::vector<int> sources(PoolKind kind, const Window& window, const Values& input, int output) {
+  const Shape in = window.input;
+  const Shape out = window.output;
+  const int row = output / out.size();
+  const int pixel = output % out.size() / out.channels;
+  std::vector<int> indices;
+  for (int tap = 0; tap < window.size * window.size; ++tap) {
+    const int y = pixel / out.width * window.size + tap / window.size;
+    const int x = pixel % out.width * window.size + tap % window.size;
+    indices.push_back(((row * in.height + y) * in.width + x) * in.channels + output % in.channels);
+  }
+  if (kind == PoolKind::average) return indices;
+  return {*std::ranges::max_element(indices, {}, [&](int i) { return input[i]; })};
+}
+
+}  // namespace
+
+Window pooling_window(Shape input, int size) {
+  return {input, {input.height / size, input.width / size, input.channels}, size, size, 0};
+}
+
+Values pool(PoolKind kind, const Window& window, const Values& input) {
+  Values output(input.size() / window.input.size() * window.output.size());
+  for (std::size_t o = 0; o < output.size(); ++o) {
+    const std::vector<int> indices = sources(kind, window, input, o);
+    for (const int i : indices) output[o] += input[i] / indices.size();
+  }
+  return output;
+}
+
+Values pool_gradient(PoolKind kind, const Window& window, const Values& input,
+                     const Values& output_gradient) {
+  Values gradient(input.size());
+  for (std::size_t o = 0; o < output_gradient.size(); ++o) {
+    const std::vector<int> indices = sources(kind, window, input, o);
+    for (const int i : indices) gradient[i] += output_gradient[o] / indices.size();
+  }
+  return gradient;
+}
+
+}  // namespace digitlab::reference
