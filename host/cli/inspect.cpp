@@ -29,7 +29,7 @@ Network network_of(const Recipe& recipe, Reporter& reporter) {
     return Network::classifier(input, recipe.layers, static_cast<int>(classes),
                                recipe.objective.output);
   };
-  if (published != nullptr && recipe.data.size() <= 1) {
+  if (published != nullptr && !published->archive && recipe.data.size() <= 1) {
     return classifier(kPublishedShape,
                       published->classes.empty() ? kDigits : published->classes.size());
   }

@@ -52,7 +52,7 @@ void note_changed_device(const Model& before, const Model& now, Terminal& termin
   }
 }
 
-void show_end(const Run& run, const Outcome& outcome, Terminal& terminal) {
+void show_end(const Run& run, const Outcome& outcome, const std::string& out, Terminal& terminal) {
   const Trainer& trainer = run.trainer();
   const std::string file = outcome.result.file.string();
   terminal.line();
@@ -64,11 +64,14 @@ void show_end(const Run& run, const Outcome& outcome, Terminal& terminal) {
     terminal.field(std::exchange(label, ""), score_line(test.score, test.name, test.part));
   }
   terminal.field("saved", file);
+  if (run.finished() && outcome.result.total.accuracy() * run.network().classes() < 1.2) {
+    terminal.field("advice", "that is hardly better than guessing; try a smaller --lr");
+  }
   if (!run.finished()) {
-    terminal.field(
-        outcome.stretch.interrupted ? "stopped" : "unfinished",
-        fmt::format("at step {} of {}; to go on: digitlab train --resume {}",
-                    grouped(trainer.step()), grouped(trainer.total_steps()), shell_word(file)));
+    terminal.field(outcome.stretch.interrupted ? "stopped" : "unfinished",
+                   fmt::format("at step {} of {}; to go on: digitlab train --resume {}{}",
+                               grouped(trainer.step()), grouped(trainer.total_steps()),
+                               shell_word(file), out.empty() ? "" : " --out " + shell_word(out)));
   }
 }
 
@@ -111,7 +114,7 @@ class Train : public Command {
             "  digitlab train mlp --optimizer sgd --epochs 5\n"
             "  digitlab train --layers \"conv 16 5 stride 2, relu, dense 64, tanh\"\n"
             "  digitlab train --data fashion-mnist --out clothes.safetensors\n"
-            "  digitlab train --resume clothes.partial.safetensors\n"
+            "  digitlab train --resume latest\n"
             "  digitlab train --from latest --data mine.csv --lr 0.0003"};
   }
 
@@ -131,7 +134,8 @@ class Train : public Command {
     const RunStart start = chosen_start();
     keep_precision_of(start);
     std::optional<ModelDestination> destination;
-    if (!out_.empty()) destination = ModelDestination::file(out_);
+    if (!out_.empty())
+      destination = ModelDestination::file(out_, start.resumes() ? start.file : "");
 
     auto opening = device_.start_opening();
     const auto data = std::make_shared<const TrainingData>(load_data_for(start, terminal));
@@ -151,7 +155,7 @@ class Train : public Command {
     outcome.result =
         outcome.stretch.interrupted ? RunResult{.file = run.save_partial()} : run.finish();
 
-    show_end(run, outcome, terminal);
+    show_end(run, outcome, out_, terminal);
     announce_fallback(*data, terminal);
     if (terminal.wants_json()) terminal.result(to_json(start.recipe, run, device, outcome));
     return outcome.stretch.interrupted ? ExitStatus::interrupted : ExitStatus::done;

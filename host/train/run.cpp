@@ -47,7 +47,6 @@ Run::Run(Backend& backend, const Execution& execution, const RunStart& start,
       data_(std::move(data)),
       trainer_(backend, execution, begin(start, reporter), data_->train),
       destination_(std::move(destination)),
-      resumed_from_(start.resumes() ? start.file : ""),
       next_save_(kSecondsBetweenSaves),
       curves_{.name = start.recipe.name,
               .seed = start.recipe.seed,
@@ -139,8 +138,6 @@ RunResult Run::finish() {
   }
   record_scores(result);
   result.file = save(result.model, &ModelDestination::save);
-  std::error_code absent;
-  if (equivalent(resumed_from_, partial_path(result.file), absent)) remove(resumed_from_, absent);
   return result;
 }
 

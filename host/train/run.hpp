@@ -81,7 +81,6 @@ class Run {
   Trainer trainer_;
 
   std::optional<ModelDestination> destination_;
-  std::filesystem::path resumed_from_;
   double next_save_;  // in seconds()
 
   std::int64_t slice_ = 1;

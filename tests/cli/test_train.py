@@ -66,6 +66,12 @@ def test_a_validation_split_is_reported_each_epoch(digitlab, small):
     assert errors.count("validation") == 3
 
 
+def test_a_run_that_learnt_nothing_gets_advice(digitlab, small):
+    assert "guessing" not in digitlab("train", small).stdout
+    dead = ("--layers", "dropout 0.9, dense 1, relu", "--lr", 100)
+    assert "hardly better than guessing" in digitlab("train", small, *dead).stdout
+
+
 def test_an_unwritable_out_is_found_before_training(digitlab, small):
     result = digitlab("train", small, "--out", small / "model.safetensors", status=1)
     assert "cannot write" in result.stderr

@@ -57,7 +57,8 @@ TEST_F(RunTest, FinishingRemovesThePartialFileThatItResumed) {
   const fs::path partial = first.save_partial();
   EXPECT_FALSE(fs::exists(file));
 
-  EXPECT_EQ(completed(run_of(resumed_run(partial), ModelDestination::file(file))).file, file);
+  EXPECT_EQ(completed(run_of(resumed_run(partial), ModelDestination::file(file, partial))).file,
+            file);
   EXPECT_FALSE(fs::exists(partial));
   EXPECT_FALSE(load_model(file).state);
 }
