@@ -31,6 +31,7 @@ CatalogueEntry entry_from(Node set, Node archives) {
   CatalogueEntry entry{.name = set["name"].value_or(""),
                        .description = set["description"].value_or(""),
                        .handwriting = set["handwriting"].value_or(false),
+                       .class_count = set["class_count"].value_or(10),
                        .classes = strings(set["classes"]),
                        .mirrors = strings(set["mirrors"])};
   entry.mirror_folder = set["archive"].value_or(entry.name);

@@ -27,6 +27,7 @@ struct CatalogueEntry {
   std::string name;
   std::string description;
   bool handwriting = false;
+  int class_count = 0;
   std::vector<std::string> classes;      // empty where the files tell
   std::vector<std::string> mirrors;      // base addresses
   std::string mirror_folder;             // its place under DIGITLAB_MIRROR

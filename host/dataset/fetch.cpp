@@ -46,6 +46,14 @@ std::vector<std::string> mirrors_of(const CatalogueEntry& entry) {
   return {fmt::format("{}/{}", base, entry.mirror_folder)};
 }
 
+// Failures are shown, and saved with a model that fell back on synthetic digits.
+std::string without_password(std::string url) {
+  const std::size_t host = url.find("//") + 2;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  if (at != std::string::npos && at > host) url.erase(host, at + 1 - host);
+  return url;
+}
+
 void require_checksum(ByteSpan bytes, const std::string& wanted) {
   if (!wanted.empty() && sha256(bytes) != wanted) {
     throw Error("it sent something other than the published file (the checksum differs)");
@@ -120,7 +128,7 @@ void fetch_file(std::vector<std::string>& mirrors, const PublishedFile& file,
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
-      failures.push_back(fmt::format("{}: {}", url, error.what()));
+      failures.push_back(fmt::format("{}: {}", without_password(url), error.what()));
       std::ranges::rotate(mirrors, mirrors.begin() + 1);
     }
   }

@@ -1,6 +1,7 @@
 #include "host/dataset/download.hpp"
 
 #include <atomic>
+#include <cstring>
 
 #include <zip.h>
 
@@ -120,6 +121,13 @@ TEST_F(Download, MovesOnToTheNextMirrorAndStaysThere) {
 TEST_F(Download, TheVariableReplacesTheMirrors) {
   entry.mirrors = {server.url() + "/good/tiny"};
   EXPECT_THROW(fetch_from("gone"), Unavailable);
+}
+
+TEST_F(Download, KeepsAMirrorsPasswordOutOfMessages) {
+  set_variable("DIGITLAB_MIRROR",
+               "http://me:secret@" + server.url().substr(std::strlen("http://")));
+  EXPECT_THAT(failure_of([&] { fetch(entry, false, reporter); }),
+              AllOf(HasSubstr(server.url()), testing::Not(HasSubstr("secret"))));
 }
 
 TEST_F(Download, StopsOnRequestAndEndsItsProgress) {
