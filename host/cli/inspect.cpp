@@ -22,16 +22,14 @@ using Json = nlohmann::ordered_json;
 // A published set's shape is known, so looking at a recipe downloads nothing for it.
 Network network_of(const Recipe& recipe, Reporter& reporter) {
   constexpr Shape kPublishedShape{28, 28, 1};
-  constexpr std::size_t kDigits = 10;
   const CatalogueEntry* published =
       find_in_catalogue(recipe.data.empty() ? "mnist" : recipe.data.front());
   const auto classifier = [&](Shape input, std::size_t classes) {
     return Network::classifier(input, recipe.layers, static_cast<int>(classes),
                                recipe.objective.output);
   };
-  if (published != nullptr && !published->archive && recipe.data.size() <= 1) {
-    return classifier(kPublishedShape,
-                      published->classes.empty() ? kDigits : published->classes.size());
+  if (published != nullptr && recipe.data.size() <= 1) {
+    return classifier(kPublishedShape, published->class_count);
   }
   const TrainingData data = load_training_data(recipe, reporter);
   return classifier(data.train.shape, data.classes.size());
@@ -73,7 +71,10 @@ Json network_json(const Network& network, const Recipe& recipe) {
 
 void inspect_recipe(const Recipe& recipe, Terminal& terminal) {
   const Network network = network_of(recipe, terminal);
-  if (terminal.wants_json()) return terminal.result(network_json(network, recipe));
+  if (terminal.wants_json()) {
+    terminal.result(network_json(network, recipe));
+    return;
+  }
   terminal.field("recipe", recipe.name);
   show_network(network, terminal);
 }
@@ -87,7 +88,8 @@ void inspect_model(const std::filesystem::path& file, const Model& model, Termin
     object["temperature"] = model.temperature;
     object["resumable"] = model.state.has_value();
     object["provenance"] = model.provenance;
-    return terminal.result(object);
+    terminal.result(object);
+    return;
   }
   terminal.field("model", file.string());
   terminal.field("classes", fmt::to_string(fmt::join(model.classes, ", ")));
@@ -114,7 +116,10 @@ void list_everything(Terminal& terminal) {
     models.rows.push_back({model.name, model.path.string()});
     object["models"].push_back({{"name", model.name}, {"file", model.path.string()}});
   }
-  if (terminal.wants_json()) return terminal.result(object);
+  if (terminal.wants_json()) {
+    terminal.result(object);
+    return;
+  }
   terminal.table(recipes);
   if (models.rows.size() == 1) return;
   terminal.line();

@@ -17,7 +17,6 @@ namespace {
 
 // Short enough that a stop seems instant, and long enough that a GPU hardly waits for the host.
 constexpr double kSliceSeconds = 0.06;
-constexpr double kSecondsBetweenSaves = 10.0;
 constexpr double kTrainingPerSaving = 50.0;  // a large model or a slow disk saves more rarely
 constexpr int kTestSample = 2000;
 
@@ -30,6 +29,7 @@ void record_scores(RunResult& result) {
   provenance["test_correct"] = fmt::to_string(result.total.correct);
   provenance["test_total"] = fmt::to_string(result.total.total);
   std::vector<std::string> tests;
+  tests.reserve(result.tests.size());
   for (const TestScore& test : result.tests) {
     tests.push_back(fmt::format("{} ({}): {} of {}", test.name, describe(test.part),
                                 test.score.correct, test.score.total));
@@ -47,7 +47,6 @@ Run::Run(Backend& backend, const Execution& execution, const RunStart& start,
       data_(std::move(data)),
       trainer_(backend, execution, begin(start, reporter), data_->train),
       destination_(std::move(destination)),
-      next_save_(kSecondsBetweenSaves),
       curves_{.name = start.recipe.name,
               .seed = start.recipe.seed,
               .steps_per_epoch = trainer_.steps_per_epoch(),

@@ -68,6 +68,8 @@ class Run {
   RunResult finish();
 
  private:
+  static constexpr double kSecondsBetweenSaves = 10.0;
+
   Model begin(const RunStart& start, Reporter& reporter);
   using Saving = std::filesystem::path (ModelDestination::*)(const Model&);
   std::filesystem::path save(const Model& model, Saving saving);
@@ -81,7 +83,7 @@ class Run {
   Trainer trainer_;
 
   std::optional<ModelDestination> destination_;
-  double next_save_;  // in seconds()
+  double next_save_ = kSecondsBetweenSaves;  // in seconds()
 
   std::int64_t slice_ = 1;
   std::optional<float> last_loss_;

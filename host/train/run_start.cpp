@@ -35,8 +35,8 @@ void replace_last_layer(Model& model, const std::vector<std::string>& classes) {
   model.classes = classes;
 }
 
-Model model_to_train_more(const RunStart& start, const TrainingData& data, Reporter& reporter) {
-  Model model = *start.model;
+Model model_to_train_more(Model model, const RunStart& start, const TrainingData& data,
+                          Reporter& reporter) {
   model.recipe = start.recipe;
   model.scaling.binarize = start.recipe.binarize;
   model.network =
@@ -114,7 +114,7 @@ Model starting_model(const RunStart& start, const TrainingData& data, Reporter& 
     require_same_data(data, *start.model);
     model = *start.model;
   } else {
-    model = model_to_train_more(start, data, reporter);
+    model = model_to_train_more(*start.model, start, data, reporter);
   }
   record_data(data, model);
   if (data.fallback) model.provenance[kFallbackKey] = *data.fallback;

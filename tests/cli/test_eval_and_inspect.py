@@ -68,7 +68,7 @@ def test_inspect_counts_a_recipes_parameters_with_no_data(digitlab):
     deep = digitlab.json("inspect", "cnn-deep")
     assert deep["parameters"] == sum(layer["parameters"] for layer in deep["layers"]) == 326_410
     assert deep["layers"][0] == {"layer": "conv 32 3", "output": [26, 26, 32], "parameters": 320}
-    assert digitlab.json("inspect", "mlp", "--data", "kmnist")["parameters"] == 109_386
+    assert digitlab.json("inspect", "mlp", "--data", "emnist-letters")["parameters"] == 110_426
     assert "109,386" in digitlab("inspect", "mlp").stdout
 
 
