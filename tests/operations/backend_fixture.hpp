@@ -19,10 +19,10 @@ struct Target {
   }
 };
 
-inline constexpr Target kTargets[] = {{"cpu_fp32", DeviceKind::cpu, Precision::fp32},
-                                      {"cpu_mixed", DeviceKind::cpu, Precision::mixed},
-                                      {"cuda_fp32", DeviceKind::cuda, Precision::fp32},
-                                      {"cuda_mixed", DeviceKind::cuda, Precision::mixed}};
+inline constexpr Target kCpuFp32{"cpu_fp32", DeviceKind::cpu, Precision::fp32};
+inline constexpr Target kCpuMixed{"cpu_mixed", DeviceKind::cpu, Precision::mixed};
+inline constexpr Target kCudaFp32{"cuda_fp32", DeviceKind::cuda, Precision::fp32};
+inline constexpr Target kCudaMixed{"cuda_mixed", DeviceKind::cuda, Precision::mixed};
 
 // The largest relative error of rounding a number to a format.
 inline double rounding_of(Format format) {
@@ -58,7 +58,10 @@ class BackendFixture : public testing::TestWithParam<Target> {
 
 }  // namespace digitlab::test
 
-// Declares a suite whose tests run on every target, with names such as Suite.Test/cuda_fp32.
+// Declares a suite whose tests run on each given target, with names such as Suite.Test/cuda_fp32.
+#define DIGITLAB_SUITE_ON(Suite, Fixture, ...) \
+  using Suite = Fixture;                       \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__), testing::PrintToStringParamName())
+
 #define DIGITLAB_SUITE_ON_EVERY_TARGET(Suite, Fixture) \
-  using Suite = Fixture;                               \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(kTargets), testing::PrintToStringParamName())
+  DIGITLAB_SUITE_ON(Suite, Fixture, kCpuFp32, kCpuMixed, kCudaFp32, kCudaMixed)

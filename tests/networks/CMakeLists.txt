@@ -1,0 +1,1 @@
+digitlab_backend_test(test-networks digitlab_reference)
