@@ -148,8 +148,8 @@ Indices filled_columns(const CsvTable& table) {
   Indices columns;
   for (std::size_t column = 0; column < table.width; ++column) {
     const bool unnamed = table.names.empty() || table.names[column].empty();
-    if (!(unnamed && column < table.margin) && !is_row_number(table, column))
-      columns.push_back(column);
+    if ((unnamed && column < table.margin) || is_row_number(table, column)) continue;
+    columns.push_back(column);
   }
   return columns;
 }

@@ -40,8 +40,7 @@ TEST_F(Csv, EveryWayOfSavingATableReadsTheSame) {
       "1.5,-20,dog\n2,3000,cat",
       "dog,1.5,-20\ncat,2,3000\n",
       "a,kind,b\n1.5,dog,-20\n2,cat,3000\n",
-      "\xEF\xBB\xBF"
-      "Class,A,B\r\ndog,1.5,-20\r\ncat,2,3000\r\n",
+      "\uFEFFClass,A,B\r\ndog,1.5,-20\r\ncat,2,3000\r\n",
       "a,b,label\r1.5,-20,dog\r2,3000,cat\r",
       "sep=;\na;b;label\n1,5;-20;dog\n2;3000;cat\n",
       "a\tb\tlabel\n1,5\t-20\tdog\n2\t+3000\tcat\n",
