@@ -12,10 +12,11 @@ int main(int argc, char** argv) {
   const About program{"digitlab", "Train digit classifiers, read handwriting, and watch them work.",
                       "  digitlab train                  train on MNIST, and save the model\n"
                       "  digitlab eval --model latest    see which digits it confuses\n"
+                      "  digitlab predict photo.jpg      read a handwritten number\n"
                       "  digitlab view                   draw a digit, and watch every neuron\n"
                       "  digitlab train --help           all of a command's flags"};
-  const std::array commands{train_command(), eval_command(), compare_command(), inspect_command(),
-                            doctor_command()};
+  const std::array commands{train_command(),   eval_command(),    predict_command(),
+                            compare_command(), inspect_command(), doctor_command()};
   const About viewer{"view", "Open the viewer; so does giving no command"};
   return run_program(program, commands, {&viewer, 1}, argc, argv);
 }

@@ -88,6 +88,7 @@ std::vector<std::string> dataset_names() {
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue()) names.push_back(entry.name);
   names.emplace_back(kSynthetic);
+  names.emplace_back(kScribbles);
   names.emplace_back(kSpiral);
   return names;
 }
@@ -101,6 +102,7 @@ std::vector<DatasetStatus> list_datasets() {
   for (const CatalogueEntry& entry : catalogue()) list.push_back(status_of(entry));
   list.push_back(
       {std::string(kSynthetic), "digits drawn from built-in stroke templates", {}, true});
+  list.push_back({std::string(kScribbles), "marks that are no digit, to join to a set", {}, true});
   list.push_back({std::string(kSpiral), "points on interleaved spirals in the plane", {}, true});
   return list;
 }

@@ -13,6 +13,7 @@ namespace digitlab {
 
 inline constexpr std::string_view kMnist = "mnist";
 inline constexpr std::string_view kSynthetic = "synthetic";
+inline constexpr std::string_view kScribbles = "scribbles";
 inline constexpr std::string_view kSpiral = "spiral";
 
 struct PublishedFile {

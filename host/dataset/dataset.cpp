@@ -9,9 +9,13 @@
 #include "host/dataset/csv_reader.hpp"
 #include "host/dataset/fetch.hpp"
 #include "host/dataset/idx_reader.hpp"
+#include "host/dataset/image_folder.hpp"
 #include "host/dataset/pictures.hpp"
+#include "host/dataset/scribbles.hpp"
 #include "host/dataset/spiral.hpp"
+#include "host/dataset/stroke_set.hpp"
 #include "host/dataset/synthetic.hpp"
+#include "host/ink/strokes.hpp"
 #include "host/support/suggest.hpp"
 
 namespace digitlab {
@@ -27,6 +31,7 @@ Dataset with_handwriting_judged(Dataset data) {
 
 Dataset read_named(const std::string& name, Reporter& reporter, const LoadOptions& options) {
   if (name == kSynthetic) return make_synthetic(options.test_only);
+  if (name == kScribbles) return make_scribbles();
   if (name == kSpiral) return make_spiral(options.spiral);
   const CatalogueEntry* entry = find_in_catalogue(name);
   const IdxSet set = fetch(*entry, options.test_only, reporter);
@@ -68,7 +73,8 @@ Dataset read_path(const fs::path& path, Reporter& reporter, const LoadOptions& o
   if (const std::optional<IdxSet> set = idx_set_at(path)) {
     return with_handwriting_judged(read_idx_set(*set, options.test_only));
   }
-  if (fs::is_directory(path)) throw Error("{} holds no IDX files", path.string());
+  if (fs::is_directory(path)) return read_image_folder(path, options, reporter);
+  if (is_stroke_file(path)) return read_stroke_set(path, options.expected);
   return with_handwriting_judged(read_csv(path, options.expected, reporter));
 }
 

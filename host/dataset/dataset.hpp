@@ -28,6 +28,7 @@ struct ExpectedSamples {
   Shape shape;
   Format format = Format::u8;
   std::vector<std::string> columns;
+  bool handwriting = true;  // pictures are cropped and centred, not only resized
 };
 
 ExpectedSamples expected_by(const Model& model);

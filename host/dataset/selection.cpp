@@ -48,7 +48,7 @@ class Loader {
           set.source);
     }
     if (!options_.expected) {
-      options_.expected = {samples.shape, samples.format(), set.columns};
+      options_.expected = {samples.shape, samples.format(), set.columns, set.handwriting};
       standard_ = set.name;
     }
     require_alike(samples, set.name, options_.expected->shape, options_.expected->format,
@@ -146,7 +146,7 @@ ExpectedSamples expected_by(const Model& model) {
   const Shape shape = model.network.input();
   const bool few_features = shape.pixels() == 1 && shape.size() < kFewestPixels;
   return {shape, few_features || !model.standardization.empty() ? Format::f32 : Format::u8,
-          split_words(provenance(model, kColumnsKey), " ")};
+          split_words(provenance(model, kColumnsKey), " "), model.normalizes_ink};
 }
 
 TrainingData load_training_data(const Recipe& recipe, Reporter& reporter, const Model* start) {

@@ -130,6 +130,10 @@ Samples draw_digits(const Styles& styles, int split, int count) {
 
 }  // namespace
 
+Samples synthetic_digits(int stream, int count) {
+  return draw_digits(read_styles(), stream, count);
+}
+
 Dataset make_synthetic(bool test_only) {
   const Styles styles = read_styles();
   Dataset data{.train = draw_digits(styles, 0, test_only ? 0 : kTrainCount),

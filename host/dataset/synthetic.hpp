@@ -8,4 +8,7 @@ namespace digitlab {
 // They are the same at every call.
 Dataset make_synthetic(bool test_only);
 
+// More of them. Streams 0 and 1 are the set's two splits.
+Samples synthetic_digits(int stream, int count);
+
 }  // namespace digitlab

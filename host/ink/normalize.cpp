@@ -73,6 +73,16 @@ InputBytes normalized_strokes(std::span<const Stroke> strokes, Shape input, doub
   return centred(digit, shape);
 }
 
+Samples normalized_drawings(std::span<const Drawing> drawings, Shape input) {
+  const std::size_t size = picture_shape(input).size();
+  Samples samples{.shape = input, .bytes = InputBytes(drawings.size() * size)};
+#pragma omp parallel for if (drawings.size() > 100)
+  for (std::size_t i = 0; i < drawings.size(); ++i) {
+    std::ranges::copy(normalized_strokes(drawings[i].strokes, input), &samples.bytes[i * size]);
+  }
+  return samples;
+}
+
 InputBytes normalized_ink(const InkImage& image, Shape input) {
   const Shape shape = picture_shape(input);
   if (is_normalized(image)) return resized_ink(image, shape);

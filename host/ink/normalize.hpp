@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "host/dataset/samples.hpp"
 #include "host/ink/ink_image.hpp"
 #include "kernels/math/geometry.hpp"
 
@@ -28,6 +29,9 @@ Shape picture_shape(Shape input);
 // One digit's strokes, drawn with a pen whose width is given in MNIST's pixels.
 InputBytes normalized_strokes(std::span<const Stroke> strokes, Shape input = kMnistShape,
                               double pen_width = kMnistPenWidth);
+
+// The same for each drawing, with MNIST's pen and no labels.
+Samples normalized_drawings(std::span<const Drawing> drawings, Shape input);
 
 // All of the image's ink as one digit: cropped, brought to MNIST's stroke width, scaled, centred.
 InputBytes normalized_ink(const InkImage& image, Shape input = kMnistShape);

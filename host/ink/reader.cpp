@@ -2,18 +2,37 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "host/ink/grouping.hpp"
 #include "host/ink/segmentation.hpp"
 
 namespace digitlab {
 namespace {
 
-// A canvas needs its one digit soon more than a file needs its thousands.
-constexpr int kBatch = 1;
+constexpr int kBatch = 64;
+
+// Below this, a reading is not even a fair guess.
+constexpr float kGuessConfidence = 0.4f;
 
 bool is_blank(const InputBytes& input) { return !input.empty() && std::ranges::max(input) == 0; }
 
 }  // namespace
+
+std::string doubt_in_words(const Reading& reading, std::span<const std::string> classes) {
+  const auto weakest = std::ranges::min_element(reading.digits, {}, &DigitReading::confidence);
+  const std::string where = reading.digits.size() > 1
+                                ? fmt::format(" of digit {}", weakest - reading.digits.begin() + 1)
+                                : "";
+  if (weakest->confidence < kGuessConfidence)
+    return fmt::format("not sure{}: little more than a guess", where);
+  std::vector<float> others = weakest->probabilities;
+  if (others[weakest->best] >= kSureConfidence)
+    return fmt::format("not sure{}: it touches another", where);
+  others[weakest->best] = 0.0f;
+  return fmt::format("not sure{}: could be {}", where,
+                     classes[std::ranges::max_element(others) - others.begin()]);
+}
 
 Reader::Reader(Backend& backend, const Execution& execution, const Model& model)
     : model_(model), inference_(backend, execution, model, {.batch = kBatch}) {}
@@ -36,12 +55,7 @@ Reading Reader::read(const InkImage& image, bool normalize) {
 }
 
 std::vector<Reading> Reader::read(std::span<const Drawing> drawings) {
-  Samples samples{.shape = model_.network.input()};
-  for (const Drawing& drawing : drawings) {
-    const InputBytes input = normalized_strokes(drawing.strokes, samples.shape);
-    samples.bytes.insert(samples.bytes.end(), input.begin(), input.end());
-  }
-  std::vector<Reading> readings = read(samples);
+  std::vector<Reading> readings = read(normalized_drawings(drawings, model_.network.input()));
   for (std::size_t i = 0; i < readings.size(); ++i) {
     for (DigitReading& digit : readings[i].digits) digit.box = bounds(drawings[i].strokes);
   }

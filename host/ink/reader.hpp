@@ -29,10 +29,15 @@ struct Reading {
   bool sure = false;                 // of every one
 };
 
+// Such as "not sure of digit 2: could be 7". For a reading that has digits but is not sure.
+std::string doubt_in_words(const Reading& reading, std::span<const std::string> classes);
+
 // Reads ink with one model. The back end must outlive it; the model need not.
 class Reader {
  public:
   Reader(Backend& backend, const Execution& execution, const Model& model);
+
+  const Model& model() const { return model_; }
 
   // Replaces the values, for a model with the same network.
   void set_values(std::span<const float> values) { inference_.set_values(values); }

@@ -99,9 +99,7 @@ void thin(InkImage& grid, double peel, double spared_width) {
   }
 }
 
-}  // namespace
-
-InkImage with_mnist_stroke_width(const InkImage& image, const Box& box) {
+InkImage on_grid(const InkImage& image, const Box& box) {
   const double cell = 1.0 * box.longer_side() / kDigitCells;
   const int columns = static_cast<int>(std::ceil(box.width / cell)) + 2 * kMargin;
   const int rows = static_cast<int>(std::ceil(box.height / cell)) + 2 * kMargin;
@@ -111,6 +109,17 @@ InkImage with_mnist_stroke_width(const InkImage& image, const Box& box) {
   for (int y = 0; y < rows; ++y) grid.at(0, y) = grid.at(columns - 1, y) = 0;
   for (int x = 0; x < columns; ++x) grid.at(x, 0) = grid.at(x, rows - 1) = 0;
 
+  return grid;
+}
+
+}  // namespace
+
+double stroke_width_share(const InkImage& image, const Box& box) {
+  return mean_width(on_grid(image, box)) / kDigitCells;
+}
+
+InkImage with_mnist_stroke_width(const InkImage& image, const Box& box) {
+  InkImage grid = on_grid(image, box);
   // The digit grows and shrinks with its strokes; the path of the pen stays.
   const double width = mean_width(grid);
   const double path_size = kDigitCells - width;

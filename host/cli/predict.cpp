@@ -1,0 +1,145 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/wording.hpp"
+#include "host/cli/reports.hpp"
+#include "host/ink/prediction.hpp"
+#include "host/model/model_file.hpp"
+#include "host/model/model_store.hpp"
+#include "host/support/error.hpp"
+
+namespace digitlab::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+// Whole numbers are written as such, since a box in pixels is used to index.
+Json number_json(double value) {
+  return value == std::round(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+Json reading_json(const std::string& source, const Reading& reading, const Model& model,
+                  const std::vector<fs::path>& saved) {
+  Json digits = Json::array();
+  for (const DigitReading& digit : reading.digits) {
+    const Region& box = digit.box;
+    Json object{
+        {"text", model.classes[digit.best]},
+        {"confidence", digit.confidence},
+        {"sure", digit.sure},
+        {"box",
+         {number_json(box.x), number_json(box.y), number_json(box.width), number_json(box.height)}},
+        {"probabilities", digit.probabilities}};
+    if (!saved.empty()) object["input"] = saved[digits.size()].string();
+    digits.push_back(std::move(object));
+  }
+  return {{"source", source},
+          {"text", reading.text},
+          {"confidence", reading.confidence},
+          {"sure", reading.sure},
+          {"digits", std::move(digits)}};
+}
+
+std::vector<std::string> reading_row(const std::string& source, const Reading& reading,
+                                     const Model& model) {
+  if (reading.digits.empty()) return {source, "", "", "blank"};
+  return {source, reading.text, percent(reading.confidence),
+          reading.sure ? "" : doubt_in_words(reading, model.classes)};
+}
+
+class Predict : public Command {
+ public:
+  About about() const override {
+    return {"predict", "Read digits from pictures, pen strokes or CSV rows",
+            "  digitlab predict photo.jpg\n"
+            "  digitlab predict scans/ --save-inputs seen/\n"
+            "  digitlab predict test.csv --model latest --json"};
+  }
+
+  void declare(Flags& flags) override {
+    flags.texts({"FILE", "", "Pictures, folders of them, .jsonl stroke files or CSV files", true},
+                inputs_);
+    flags.text({"--model", "NAME|FILE", "The model (default: handwriting)"}, model_);
+    flags.text({"--save-inputs", "FOLDER", "Save what the network saw of each digit, as PNG files"},
+               inputs_folder_);
+    declare_device_flags(flags, device_);
+  }
+
+  ExitStatus run(Terminal& terminal) override {
+    auto opening = device_.start_opening();
+    const fs::path model_file = find_model(model_);
+    const Model model = load_model(model_file);
+    const OpenedDevice device = opening.get();
+    const Format format = storage_format(device.backend->info(), device_.execution.precision);
+    terminal.note(in_words(device, format));
+    Reader reader(*device.backend, device_.execution, model);
+
+    std::vector<fs::path> files;
+    for (const std::string& input : inputs_) {
+      attempt(input, terminal,
+              [&] { std::ranges::move(readable_files(input), std::back_inserter(files)); });
+    }
+    for (std::size_t done = 0; const fs::path& file : files) {
+      attempt(file, terminal, [&] { read(file, reader, terminal); });
+      if (files.size() > 1) terminal.progress("reading", 1.0 * ++done / files.size(), "");
+    }
+
+    if (terminal.wants_json()) {
+      Json object{{"model", model_file.string()}, {"classes", model.classes}};
+      add_device(object, device, format);
+      object["results"] = std::move(results_);
+      object["errors"] = errors_;
+      terminal.result(object);
+    } else if (table_.rows.size() > 1) {
+      terminal.table(table_);
+    }
+    return errors_.empty() ? ExitStatus::done : ExitStatus::failed;
+  }
+
+ private:
+  // One input's failure is reported, and does not stop the others.
+  template <class Work>
+  void attempt(const std::string& source, Terminal& terminal, Work work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      terminal.error(error.what());
+      errors_.push_back({{"source", source}, {"error", error.what()}});
+    }
+  }
+
+  void read(const fs::path& file, Reader& reader, Terminal& terminal) {
+    const Model& model = reader.model();
+    for (const FileReading& read : read_digits(file, reader, terminal)) {
+      const std::string source =
+          read.record > 0 ? fmt::format("{}:{}", file.string(), read.record) : file.string();
+      std::vector<fs::path> saved;
+      if (!inputs_folder_.empty())
+        saved = save_inputs(read, file, model.network.input(), inputs_folder_);
+      if (terminal.wants_json()) {
+        results_.push_back(reading_json(source, read.reading, model, saved));
+      } else {
+        table_.rows.push_back(reading_row(source, read.reading, model));
+      }
+    }
+  }
+
+  std::vector<std::string> inputs_;
+  std::string model_{kShippedModel};
+  std::string inputs_folder_;
+  DeviceChoice device_;
+
+  Json results_ = Json::array();
+  Json errors_ = Json::array();
+  Table table_{"llrl", {{"source", "text", "confidence", ""}}};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> predict_command() { return std::make_unique<Predict>(); }
+
+}  // namespace digitlab::cli

@@ -1,0 +1,30 @@
+#include "host/dataset/stroke_set.hpp"
+
+#include "host/dataset/picture_sets.hpp"
+#include "host/ink/normalize.hpp"
+#include "host/support/error.hpp"
+
+namespace digitlab {
+
+Dataset read_stroke_set(const std::filesystem::path& path,
+                        const std::optional<ExpectedSamples>& expected) {
+  const std::vector<Drawing> drawings = read_drawings(path);
+  const Shape shape = expected ? expected->shape : kMnistShape;
+  require_room_for(drawings.size(), shape, path);
+  ClassNames labels;
+  for (const Drawing& drawing : drawings) {
+    if (drawing.label.empty()) {
+      throw Error(
+          "{}, line {}: it has no \"label\", so it can only be read with `digitlab predict`",
+          path.string(), drawing.line);
+    }
+    labels.push_back(drawing.label);
+  }
+  Dataset data{.train = normalized_drawings(drawings, shape),
+               .classes = distinct_classes(labels, path),
+               .handwriting = true};
+  data.train.labels = class_indices(labels, data.classes);
+  return data;
+}
+
+}  // namespace digitlab
