@@ -13,6 +13,9 @@ dependencies:
   - pkg-config=0.29.2
   # Kernels
   - onednn=3.13.4=omp*
+  # LLVM's OpenMP threads yield while they wait. GNU's spin, and run 20 times slower on a busy machine.
+  - llvm-openmp=23.1.3
+  - _openmp_mutex=4.5=*llvm
   # Command line and files
   - cli11=2.7.2
   - fast_float=8.1.0
@@ -59,7 +62,6 @@ dependencies:
   # group: lint
   - clang-tools=22.1.0
   - clang-22=22.1.5
-  - llvm-openmp=23.1.3
   - mypy=2.3.0
   - ruff=0.16.9
   - shellcheck=0.11.0

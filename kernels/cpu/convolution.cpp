@@ -11,7 +11,6 @@ namespace {
 template <class Convolution>
 Task choose(const Convolution& convolution, Format format) {
   const bool suits_amx = format == Format::bf16 && convolution.window.input.channels >= 16;
-  if (getenv("DNNLCONV")) return prepare_onednn(convolution);
   if (vector_unit() == VectorUnit::sse2 || (suits_amx && has_matrix_unit())) {
     return prepare_onednn(convolution);
   }

@@ -50,17 +50,23 @@ class Shares {
                                      omp_get_max_threads()))) {}
 
   int parts() const { return parts_; }
+  std::int64_t first(int part) const { return count_ * part / parts_; }
 
   // Calls body(part, first, end) for every part at once.
   template <class Body>
   void run(const Body& body) const {
-#pragma omp parallel for schedule(static, 1) if (parts_ > 1)
-    for (int part = 0; part < parts_; ++part) {
+    const auto run_part = [&](int part) {
       const unsigned control = _mm_getcsr();
       _mm_setcsr(control | kFlushSubnormals);
-      with_widest_vectors([&] { body(part, count_ * part / parts_, count_ * (part + 1) / parts_); });
+      with_widest_vectors([&] { body(part, first(part), first(part + 1)); });
       _mm_setcsr(control);
+    };
+    if (parts_ == 1) {
+      run_part(0);
+      return;
     }
+#pragma omp parallel for schedule(static, 1)
+    for (int part = 0; part < parts_; ++part) run_part(part);
   }
 
  private:
