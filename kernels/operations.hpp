@@ -88,7 +88,8 @@ struct MatrixProduct {
   View output;  // in the operands' format, or f32
   float alpha = 1.0f;
   float beta = 0.0f;
-  View addend{};  // like `output`; absent when beta is 0
+  View addend{};                // like `output`; absent when beta is 0
+  bool constant_right = false;  // it never changes once compiled, so it may be repacked just once
 };
 
 // Filters are [output channels][size][size][input channels]. The bias belongs to Pointwise.
@@ -98,6 +99,7 @@ struct ConvolutionForward {
   View input;
   View filters;
   View output;
+  bool constant_filters = false;  // as MatrixProduct::constant_right
 };
 
 struct ConvolutionInputGradient {

@@ -41,7 +41,8 @@ void append_muon(Plan& plan, MuonMomentum start, int rows, int columns, int iter
   for (int iteration = 1; iteration <= iterations; ++iteration) {
     plan.emplace_back(MatrixProduct{
         side, side, std::max(rows, columns), {x, tall}, {x, !tall}, shifted, 1.0f, kShift, one});
-    plan.emplace_back(MatrixProduct{side, side, side, {shifted}, {shifted}, factor, kC, kFloor, one});
+    plan.emplace_back(
+        MatrixProduct{side, side, side, {shifted}, {shifted}, factor, kC, kFloor, one});
     MatrixProduct step{rows, columns, side, {tall ? x : factor}, {tall ? factor : x}, next};
     if (iteration == iterations) {
       step.output = {start.gradient};

@@ -81,7 +81,9 @@ OptimizerPlan plan_optimizer(const Recipe& recipe, const Network& network,
                 .values = parameters.values,
                 .narrow_values = parameters.narrow_values,
                 .average_decay = full.average};
-  const auto moment = [&](const char* name) { return plan.moments[name] = arena.zeros<float>(count); };
+  const auto moment = [&](const char* name) {
+    return plan.moments[name] = arena.zeros<float>(count);
+  };
   if (keeps_first(update.rule.kind)) update.first = moment("first");
   if (keeps_second(update.rule.kind)) update.second = moment("second");
   if (keeps_largest(update.rule.kind)) update.largest_second = moment("largest_second");

@@ -17,8 +17,12 @@ void append_dense_backward(Plan& plan, const Stage& stage, int rows) {
   const int inputs = stage.window.input.size();
   const int units = stage.window.output.size();
   if (stage.weight_gradient) {
-    plan.emplace_back(MatrixProduct{units, inputs, rows, transposed(stage.output_gradient),
-                                    {stage.input}, {stage.weight_gradient}});
+    plan.emplace_back(MatrixProduct{units,
+                                    inputs,
+                                    rows,
+                                    transposed(stage.output_gradient),
+                                    {stage.input},
+                                    {stage.weight_gradient}});
   }
   if (stage.input_gradient) {
     plan.emplace_back(MatrixProduct{
@@ -43,11 +47,20 @@ void append_forward(Plan& plan, const Stage& stage, int rows) {
   const Window& window = stage.window;
   switch (stage.kind) {
     case StageKind::dense:
-      plan.emplace_back(MatrixProduct{rows, window.output.size(), window.input.size(),
-                                      {stage.input}, transposed(stage.weights), stage.output});
+      plan.emplace_back(MatrixProduct{rows,
+                                      window.output.size(),
+                                      window.input.size(),
+                                      {stage.input},
+                                      transposed(stage.weights),
+                                      stage.output,
+                                      1.0f,
+                                      0.0f,
+                                      {},
+                                      stage.constant_weights});
       break;
     case StageKind::convolution:
-      plan.emplace_back(ConvolutionForward{window, rows, stage.input, stage.weights, stage.output});
+      plan.emplace_back(ConvolutionForward{window, rows, stage.input, stage.weights, stage.output,
+                                           stage.constant_weights});
       break;
     case StageKind::pool:
       plan.emplace_back(PoolForward{stage.pool, window, rows, stage.input, stage.output});

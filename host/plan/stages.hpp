@@ -16,7 +16,8 @@ struct Stage {
   Window window;
   int layers_done = 0;  // how many layers its output has passed; 0 if a bias is still to come
 
-  View weights;                       // dense and convolution
+  View weights;                   // dense and convolution
+  bool constant_weights = false;  // they are written before the plan is compiled, and never after
   PoolKind pool = PoolKind::maximum;  // pool
   Pointwise chain;                    // pointwise; `positions` is for one sample
 

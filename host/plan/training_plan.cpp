@@ -16,7 +16,8 @@ float gradient_scale_for(Format format, int batch) {
   return format == Format::f16 ? 16.0f * std::bit_ceil<unsigned>(batch) : 1.0f;
 }
 
-View resident_samples(Arena& arena, const Samples& samples, const Standardization& standardization) {
+View resident_samples(Arena& arena, const Samples& samples,
+                      const Standardization& standardization) {
   if (standardization.empty() || samples.format() == Format::u8) {
     return {arena.share(samples.raw()), samples.format()};
   }
@@ -34,7 +35,8 @@ TrainingPlan::TrainingPlan(Arena& arena, const Model& model, const Samples& samp
   auto* clock = arena.zeros<Clock>(1);
 
   parameters_.gradients = arena.zeros<float>(network.trainable_end());
-  stages_ = training_stages(network, parameters_, style, {.seed = recipe.seed, .clock = clock}, arena);
+  stages_ =
+      training_stages(network, parameters_, style, {.seed = recipe.seed, .clock = clock}, arena);
   connect_activations(stages_, batch, format, arena);
   connect_gradients(stages_, batch, format, arena);
 

@@ -21,6 +21,7 @@ std::vector<Stage> alternating(std::vector<Stage> stages, int rows, Format forma
   for (Stage& stage : stages) {
     stage.input = input;
     stage.output = output;
+    stage.constant_weights = true;
     std::swap(input, output);
   }
   return stages;
@@ -74,6 +75,7 @@ Inference::Inference(Backend& backend, const Execution& execution, const Model& 
 Inference::~Inference() = default;
 
 void Inference::set_values(std::span<const float> values) {
+  parts_->programs.clear();  // They may hold repacked copies of the old weights.
   parts_->parameters.write(parts_->arena, values);
 }
 

@@ -31,9 +31,10 @@ struct Probe::Parts {
         activations{arena.zeros<float>(count)},
         gradients{arena.zeros<float>(count)},
         masks{arena.copy_of<float>(std::vector(count, 1.0f))},
-        feed(arena,
-             {.shape = network.input(), .batch = 1, .scaling = model.scaling, .output = activations},
-             model.standardization) {
+        feed(
+            arena,
+            {.shape = network.input(), .batch = 1, .scaling = model.scaling, .output = activations},
+            model.standardization) {
     // A sum that still lacks its bias is no level, and lives apart.
     View input = activations;
     View input_gradient = gradients;

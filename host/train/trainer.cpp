@@ -90,8 +90,10 @@ struct Trainer::Parts {
   }
 
   [[noreturn]] void diverged(std::string_view what) const {
-    throw Error("training diverged: {} at step {}. Lower the learning rate (--lr is {}), or add "
-                "--warmup 0.1", what, step, with_optimizer_defaults(model.recipe).lr.value_or(0.0f));
+    throw Error(
+        "training diverged: {} at step {}. Lower the learning rate (--lr is {}), or add "
+        "--warmup 0.1",
+        what, step, with_optimizer_defaults(model.recipe).lr.value_or(0.0f));
   }
 
   Model model;
@@ -153,7 +155,8 @@ Model Trainer::snapshot() const {
   if (parts.step < total_steps()) {
     TrainingState& state = model.state.emplace(TrainingState{.step = parts.step});
     for (const auto& [name, moment] : optimizer.moments) state.buffers[name] = read(moment, count);
-    if (optimizer.average) state.buffers[kRawValues].assign(model.values.begin(), model.values.begin() + count);
+    if (optimizer.average)
+      state.buffers[kRawValues].assign(model.values.begin(), model.values.begin() + count);
   }
   if (optimizer.average) std::ranges::copy(read(optimizer.average, count), model.values.begin());
   return model;
@@ -161,16 +164,23 @@ Model Trainer::snapshot() const {
 
 std::vector<float> Trainer::gradient_sizes() const {
   const Network& network = parts_->model.network;
-  const std::vector<float> gradients =
+  std::vector<float> gradients =
       parts_->arena.read({parts_->plan.parameters().gradients}, network.weights_end());
+  for (float& gradient : gradients) gradient /= parts_->plan.loss().gradient_scale;
+  // Muon has replaced the hidden gradients with its steps. Their running mean stands in.
+  if (parts_->model.recipe.optimizer == Optimizer::muon && network.hidden_weights_end() > 0) {
+    float* momentum = parts_->plan.optimizer().moments.at("first");
+    std::ranges::copy(parts_->arena.read({momentum}, network.hidden_weights_end()),
+                      gradients.begin());
+  }
   std::vector<float> sizes;
   for (const PlacedLayer& placed : network.layers()) {
     float size = 0.0f;
     if (placed.layer.has_weights()) {
-      const std::span<const float> own = placed.weights.of(std::span(gradients));
+      const std::span<const float> own = placed.weights.of(std::span<const float>(gradients));
       size = std::sqrt(std::inner_product(own.begin(), own.end(), own.begin(), 0.0f) / own.size());
     }
-    sizes.push_back(size / parts_->plan.loss().gradient_scale);
+    sizes.push_back(size);
   }
   return sizes;
 }

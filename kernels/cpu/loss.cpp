@@ -18,7 +18,8 @@ StepRecord score_rows(const Loss& loss, int first, int end, float* logits, float
     const int at = row * loss.classes;
     const SampleLoss sample(
         loss.objective, [=](int c) { return logits[at + c]; }, loss.classes, loss.labels[row]);
-    sums.loss += sample.differentiate([=](int c, float value) { gradients[at + c] = scale * value; });
+    sums.loss +=
+        sample.differentiate([=](int c, float value) { gradients[at + c] = scale * value; });
     sums.correct += sample.best() == loss.labels[row] ? 1 : 0;
   }
   store(gradients + start, count, loss.logit_gradient, start);

@@ -49,10 +49,12 @@ BoundPrimitive bind(const MatrixProduct& product, Range rows, Range columns) {
   dnnl::primitive_attr options = attributes();
   options.set_post_ops(epilogue);
 
-  BoundPrimitive multiply(
-      dnnl::matmul::primitive_desc(engine(), left.layout, right.layout, output.layout, options));
+  const dnnl::memory::desc any(right.layout.get_dims(), right.layout.get_data_type(),
+                               dnnl::memory::format_tag::any);
+  BoundPrimitive multiply(dnnl::matmul::primitive_desc(
+      engine(), left.layout, product.constant_right ? any : right.layout, output.layout, options));
   multiply.reads(DNNL_ARG_SRC, left.layout, left.data);
-  multiply.reads(DNNL_ARG_WEIGHTS, right.layout, right.data);
+  multiply.reads(DNNL_ARG_WEIGHTS, right.layout, right.data, product.constant_right);
   multiply.writes(DNNL_ARG_DST, output.layout, output.data);
   return multiply;
 }

@@ -23,10 +23,16 @@ BoundPrimitive::BoundPrimitive(const dnnl::primitive_desc& description)
       main_{dnnl::primitive(description),
             {{DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine()}}}} {}
 
-void BoundPrimitive::reads(int argument, const dnnl::memory::desc& layout, const void* data) {
+void BoundPrimitive::reads(int argument, const dnnl::memory::desc& layout, const void* data,
+                           bool constant) {
   const dnnl::memory ours(layout, engine(), const_cast<void*>(data));
-  if (const dnnl::memory theirs = bind(argument, ours); theirs != ours) {
-    before_.push_back(reorder(ours, theirs));
+  const dnnl::memory theirs = bind(argument, ours);
+  if (theirs == ours) return;
+  const Call call = reorder(ours, theirs);
+  if (constant) {
+    call.primitive.execute(stream_, call.arguments);
+  } else {
+    before_.push_back(call);
   }
 }
 

@@ -21,7 +21,9 @@ class BoundPrimitive {
  public:
   explicit BoundPrimitive(const dnnl::primitive_desc& description);
 
-  void reads(int argument, const dnnl::memory::desc& layout, const void* data);
+  // Constant data is reordered now, and never again.
+  void reads(int argument, const dnnl::memory::desc& layout, const void* data,
+             bool constant = false);
   void writes(int argument, const dnnl::memory::desc& layout, void* data);
 
   void operator()();

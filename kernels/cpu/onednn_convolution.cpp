@@ -1,8 +1,8 @@
 // The three passes of a convolution, on oneDNN. Activations stay channels-last; each pass gets the
 // filters in the layout that it likes best.
 
-#include "kernels/cpu/onednn.hpp"
 #include "kernels/cpu/convolution.hpp"
+#include "kernels/cpu/onednn.hpp"
 
 namespace digitlab::cpu {
 namespace {
@@ -33,8 +33,16 @@ struct Layouts {
   }
 
   dnnl::convolution_forward::primitive_desc forward(Format format) const {
-    return {engine(), dnnl::prop_kind::forward_training, kDirect, input,
-            filters(format, Tag::any), output, strides, before, after, attributes()};
+    return {engine(),
+            dnnl::prop_kind::forward_training,
+            kDirect,
+            input,
+            filters(format, Tag::any),
+            output,
+            strides,
+            before,
+            after,
+            attributes()};
   }
 
   dnnl::memory::desc input;
@@ -52,7 +60,8 @@ Task prepare_onednn(const ConvolutionForward& convolution) {
   const Layouts layouts(convolution.window, convolution.rows, format);
   BoundPrimitive pass(layouts.forward(format));
   pass.reads(DNNL_ARG_SRC, layouts.input, convolution.input.data);
-  pass.reads(DNNL_ARG_WEIGHTS, layouts.filters(format, Tag::ohwi), convolution.filters.data);
+  pass.reads(DNNL_ARG_WEIGHTS, layouts.filters(format, Tag::ohwi), convolution.filters.data,
+             convolution.constant_filters);
   pass.writes(DNNL_ARG_DST, layouts.output, convolution.output.data);
   return pass;
 }

@@ -29,7 +29,8 @@ const float* TiledChain::dropout_factors(int part, Tile tile) {
   const RandomStream random(dropout.seed, Purpose::dropout, dropout.clock->step, dropout.layer);
   const auto first = static_cast<std::uint32_t>(tile.first);
   with_widest_vectors([=] {
-    for (int i = 0; i < tile.count; ++i) factors[i] = dropout_factor(random, first + i, dropout.rate);
+    for (int i = 0; i < tile.count; ++i)
+      factors[i] = dropout_factor(random, first + i, dropout.rate);
   });
   return factors;
 }

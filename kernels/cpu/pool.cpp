@@ -30,7 +30,8 @@ void pool_pixel(PoolKind kind, const Window& window, const Element* input, std::
   for_each_tap(window, row, pixel, [&](std::int64_t tap) {
     for (int c = 0; c < channels; ++c) {
       const float value = widen(input[tap + c]);
-      pooled[c] = kind == PoolKind::maximum ? at_least(value, pooled[c]) : pooled[c] + share * value;
+      pooled[c] =
+          kind == PoolKind::maximum ? at_least(value, pooled[c]) : pooled[c] + share * value;
     }
   });
 }

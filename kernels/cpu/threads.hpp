@@ -45,9 +45,8 @@ class Shares {
  public:
   Shares(std::int64_t count, std::int64_t values_per_item)
       : count_(count),
-        parts_(static_cast<int>(
-            std::clamp<std::int64_t>(std::min(count, count * values_per_item / kLeastValues), 1,
-                                     omp_get_max_threads()))) {}
+        parts_(static_cast<int>(std::clamp<std::int64_t>(
+            std::min(count, count * values_per_item / kLeastValues), 1, omp_get_max_threads()))) {}
 
   int parts() const { return parts_; }
   std::int64_t first(int part) const { return count_ * part / parts_; }

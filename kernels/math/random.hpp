@@ -62,13 +62,14 @@ class RandomStream {
     int half = 1;
     while ((std::int64_t{1} << (2 * half)) < count) ++half;
     const std::uint32_t mask = (1U << half) - 1;
+    const auto limit = static_cast<std::uint32_t>(count);
     auto x = static_cast<std::uint32_t>(position);
     do {
       for (std::uint32_t round = 0; round < 6; ++round) {
         const std::uint32_t low = x & mask;
         x = (low << half) | (((x >> half) ^ bits(low | (round << 16))) & mask);
       }
-    } while (x >= static_cast<std::uint32_t>(count));
+    } while (x >= limit);
     return static_cast<int>(x);
   }
 

@@ -2,8 +2,8 @@
 // and output pixels of that input times the output's gradient.
 //
 // A tile's rows are inputs under the window, its columns filters, and its terms output pixels. In
-// bf16 a word pairs two samples, which takes only an interleaving of their tensors. Each thread sums
-// its own samples, a chunk that fits the cache at a time.
+// bf16 a word pairs two samples, which takes only an interleaving of their tensors. Each thread
+// sums its own samples, a chunk that fits the cache at a time.
 
 #include <map>
 
@@ -32,7 +32,8 @@ class FilterGradientTask {
     const int channels = window_.input.channels;
     for (int first = 0; first < window_.taps(); first += kernel_.rows) {
       const int last = std::min(first + kernel_.rows, window_.taps()) - 1;
-      const auto [list, is_new] = lists.try_emplace({first / channels, last / channels}, lists.size());
+      const auto [list, is_new] =
+          lists.try_emplace({first / channels, last / channels}, lists.size());
       if (is_new) terms_.push_back(terms_for(first / channels, last / channels));
       RowTile& tile = row_tiles_.emplace_back(RowTile{.terms = list->second});
       const int run = window_.size * channels;
@@ -98,7 +99,8 @@ class FilterGradientTask {
     int from_step;
     int to_step;
   };
-  void interleave(View tensor, int size, int group, int first, Runs copy, float* __restrict to) const {
+  void interleave(View tensor, int size, int group, int first, Runs copy,
+                  float* __restrict to) const {
     const int sample = group * kernel_.values_per_word;
     const bool has_partner = sample + 1 < convolution_.rows;
     with_elements(tensor, [&]<class Element>(const Element* elements) {
@@ -124,9 +126,10 @@ class FilterGradientTask {
     const int filters = window_.output.channels;
     for (int panel = 0; panel < panels_; ++panel) {
       const int first = panel * kernel_.columns;
-      const Runs runs = filters == kernel_.columns
-                            ? Runs{1, pixels_ * filters, 0, 0}
-                            : Runs{pixels_, std::min(kernel_.columns, filters - first), filters, kernel_.columns};
+      const Runs runs =
+          filters == kernel_.columns
+              ? Runs{1, pixels_ * filters, 0, 0}
+              : Runs{pixels_, std::min(kernel_.columns, filters - first), filters, kernel_.columns};
       interleave(convolution_.output_gradient, window_.output.size(), group, first, runs,
                  &scratch.gradients[(panel * chunk_ + slot) * pixels_ * kernel_.columns]);
     }
@@ -177,7 +180,8 @@ class FilterGradientTask {
   TileKernel kernel_ = tile_kernel(convolution_.input.format, window_.output.channels);
   int panels_ = ceil_div(window_.output.channels, kernel_.columns);
   int tiles_ = ceil_div(window_.taps(), kernel_.rows);
-  int groups_ = ceil_div(convolution_.rows, kernel_.values_per_word);  // of samples that share words
+  int groups_ =
+      ceil_div(convolution_.rows, kernel_.values_per_word);  // of samples that share words
   int chunk_ = std::clamp(kTermsPerChunk / pixels_, 1, groups_);
   Shares shares_{groups_, std::int64_t{pixels_} * window_.taps() * panels_};
   Shares collecting_{panels_ * tiles_, kernel_.rows * kernel_.columns};

@@ -20,14 +20,15 @@ struct Sweep {
   View source;
   View filters;
   View target;
+  bool constant_filters = false;
 
   Shape source_shape() const { return forward ? window.input : window.output; }
   Shape target_shape() const { return forward ? window.output : window.input; }
 
   // Along one axis: the source position that `tap` joins to a target position, if there is one.
   std::optional<int> meets(int position, int tap, int source_length) const {
-    const int reach = forward ? position * window.stride - window.padding + tap
-                              : position + window.padding - tap;
+    const int reach =
+        forward ? position * window.stride - window.padding + tap : position + window.padding - tap;
     const int step = forward ? 1 : window.stride;
     if (reach < 0 || reach % step != 0 || reach / step >= source_length) return std::nullopt;
     return reach / step;
@@ -44,19 +45,18 @@ struct PixelGroup {
 class SweepTask {
  public:
   explicit SweepTask(const Sweep& sweep) : sweep_(sweep) {
-    if (operands_ != sweep.source.format) widened_.resize(std::size_t{1} * sweep.rows * source_.size());
+    if (operands_ != sweep.source.format)
+      widened_.resize(std::size_t{1} * sweep.rows * source_.size());
     group_pixels();
+    if (sweep.constant_filters) pack_filters();
   }
 
   void operator()() {
     if (!widened_.empty()) widen_source();
-    packing_.run([this](int /*part*/, int first, int end) {
-      for (int item = first; item < end; ++item) pack(item / taps_, item % taps_);
-    });
+    if (!sweep_.constant_filters) pack_filters();
     shares_.run([this](int /*part*/, std::int64_t first, std::int64_t end) {
       for (std::int64_t item = first; item < end; ++item) {
-        const int sample = item / panels_ * block_;
-        sweep_block(sample, std::min(block_, sweep_.rows - sample), item % panels_);
+        sweep_block(item / (bands_ * panels_) * block_, item / panels_ % bands_, item % panels_);
       }
     });
   }
@@ -91,9 +91,16 @@ class SweepTask {
   }
 
   void widen_source() {
-    Shares(sweep_.rows, source_.size()).run([this](int /*part*/, std::size_t first, std::size_t end) {
-      const std::size_t at = first * source_.size();
-      load(sweep_.source, at, (end - first) * source_.size(), &widened_[at]);
+    Shares(sweep_.rows, source_.size())
+        .run([this](int /*part*/, std::size_t first, std::size_t end) {
+          const std::size_t at = first * source_.size();
+          load(sweep_.source, at, (end - first) * source_.size(), &widened_[at]);
+        });
+  }
+
+  void pack_filters() {
+    Shares(panels_ * taps_, words_ * kernel_.columns).run([this](int /*part*/, int first, int end) {
+      for (int item = first; item < end; ++item) pack(item / taps_, item % taps_);
     });
   }
 
@@ -108,16 +115,20 @@ class SweepTask {
       for (int word = 0; word < words_; ++word) {
         const Element* from = filters + tap * channels + first * target_step +
                               word * kernel_.values_per_word * source_step;
-        float* to = &packed_[((std::size_t{1} * panel * taps_ + tap) * words_ + word) * kernel_.columns];
+        float* to =
+            &packed_[((std::size_t{1} * panel * taps_ + tap) * words_ + word) * kernel_.columns];
         for (int column = 0; column < columns; ++column, from += target_step) {
-          to[column] = operands_ == Format::bf16 ? word_of(from[0], from[source_step]) : widen(*from);
+          to[column] =
+              operands_ == Format::bf16 ? word_of(from[0], from[source_step]) : widen(*from);
         }
       }
     });
   }
 
-  void sweep_block(int sample, int samples, int panel) const {
-    const View source = widened_.empty() ? sweep_.source : View{const_cast<float*>(widened_.data())};
+  void sweep_block(int sample, int band, int panel) const {
+    const int samples = std::min(block_, sweep_.rows - sample);
+    const View source =
+        widened_.empty() ? sweep_.source : View{const_cast<float*>(widened_.data())};
     const int column = panel * kernel_.columns;
     TileJob job{.left = source.from(std::size_t{1} * sample * source_.size()).data,
                 .right = &packed_[std::size_t{1} * panel * taps_ * words_ * kernel_.columns],
@@ -125,9 +136,12 @@ class SweepTask {
                 .columns = std::min(kernel_.columns, target_.channels - column)};
     for (const PixelGroup& group : groups_) {
       job.terms = group.terms;
+      const std::size_t count = group.pixels.size();
+      const std::span pixels(group.pixels.begin() + count * band / bands_,
+                             group.pixels.begin() + count * (band + 1) / bands_);
       int filled = 0;
       for (int each = 0; each < samples; ++each) {
-        for (const auto& [from, to] : group.pixels) {
+        for (const auto& [from, to] : pixels) {
           job.left_rows[filled] = each * source_.pixels() * words_ + from;
           job.output_rows[filled] = each * target_.size() + to;
           if (++filled < kernel_.rows) continue;
@@ -154,8 +168,11 @@ class SweepTask {
   int panels_ = ceil_div(target_.channels, kernel_.columns);
   // With as many samples in a block as a tile has rows, even a lone corner pixel fills a tile.
   int block_ = std::min(kernel_.rows, ceil_div(sweep_.rows, omp_get_max_threads()));
-  Shares shares_{std::int64_t{ceil_div(sweep_.rows, block_)} * panels_, target_.pixels() * taps_ * words_ * block_};
-  Shares packing_{panels_ * taps_, words_ * kernel_.columns};
+  int blocks_ = ceil_div(sweep_.rows, block_);
+  // With too few samples to go round, threads share the pixels too.
+  int bands_ = std::max(omp_get_max_threads() / (blocks_ * panels_), 1);
+  Shares shares_{std::int64_t{blocks_} * bands_ * panels_,
+                 std::int64_t{target_.pixels()} * taps_ * words_ * block_ / bands_};
   Floats packed_ = Floats(std::size_t{1} * panels_ * taps_ * words_ * kernel_.columns);
   Floats widened_;
   std::vector<PixelGroup> groups_;
@@ -165,7 +182,7 @@ class SweepTask {
 
 Task prepare_direct(const ConvolutionForward& convolution) {
   return SweepTask({convolution.window, convolution.rows, true, convolution.input,
-                    convolution.filters, convolution.output});
+                    convolution.filters, convolution.output, convolution.constant_filters});
 }
 
 Task prepare_direct(const ConvolutionInputGradient& convolution) {

@@ -18,7 +18,8 @@ struct Avx2 {
   static constexpr int kLanes = 8;
   static constexpr int kRows = 6;
 
-  [[gnu::target("avx2,fma")]] static void add_product(Vector& sum, float left, const Vector& right) {
+  [[gnu::target("avx2,fma")]] static void add_product(Vector& sum, float left,
+                                                      const Vector& right) {
     sum = _mm256_fmadd_ps(_mm256_set1_ps(left), right, sum);
   }
 };
@@ -83,7 +84,8 @@ void multiply(const TileJob job) {
 #pragma GCC unroll 8
     for (int r = 0; r < Unit::kRows; ++r) {
 #pragma GCC unroll 3
-      for (int v = 0; v < kVectors; ++v) Unit::add_product(sums[r][v], rows[r][term.left], right[v]);
+      for (int v = 0; v < kVectors; ++v)
+        Unit::add_product(sums[r][v], rows[r][term.left], right[v]);
     }
   }
 
