@@ -1,0 +1,159 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/cuda/simt/launch.cuh"
+#include "kernels/cuda/simt/pack.cuh"
+#include "kernels/cuda/simt/warp.cuh"
+
+// How the pointwise kernels divide a [positions][channels] tensor, and sum down its channels.
+//
+// A thread stays with one pack of channels, so it loads their parameters once and keeps their sums
+// in registers. Along x, threads and blocks take different channels; along y, different positions.
+// When one row of blocks, a "part", covers all positions, a block's sums are already the totals.
+// With more parts, each leaves its sums in memory for the next kernel to add up.
+
+namespace digitlab::cuda {
+
+inline constexpr int kStripThreads = 512;
+inline constexpr int kStripChannels = 32;  // the most that one block takes
+
+struct StripGrid {
+  dim3 blocks;
+  dim3 threads;
+
+  StripGrid(const Pointwise& chain, int pack_width, bool sums, int multiprocessors) {
+    const int packs = chain.channels / pack_width;
+    int across = 1;
+    while (across < packs && across * pack_width < kStripChannels) across *= 2;
+    const int down = kStripThreads / across;
+    const int strips = ceil_div(packs, across);
+    const std::int64_t turns = ceil_div<std::int64_t>(chain.positions, down);
+    // A few more turns of a loop cost less than a second launch.
+    constexpr int kTurnsWorthALaunch = 8;
+    const int fitting = at_least(multiprocessors / strips, 1);
+    const int parts = sums && turns <= kTurnsWorthALaunch ? 1 : at_most<std::int64_t>(turns, fitting);
+    blocks = dim3(strips, parts);
+    threads = dim3(across, down);
+  }
+
+  int parts() const { return blocks.y; }
+};
+
+// kCount sums for each channel of a pack.
+template <int kCount, int kWidth>
+struct ChannelSums {
+  Floats<kWidth> of[kCount];
+};
+
+template <int kWidth>
+class ChannelStrip {
+ public:
+  __device__ __forceinline__ explicit ChannelStrip(const Pointwise& chain)
+      : packs_(chain.channels / kWidth),
+        pack_(at_most<int>(thread_number(), packs_ - 1)),
+        // Threads past the last channel have no positions, but still come to the barriers.
+        positions_(thread_number() < packs_ ? chain.positions : 0) {}
+
+  __device__ __forceinline__ int pack() const { return pack_; }
+  __device__ __forceinline__ int channel(int i) const { return pack_ * kWidth + i; }
+
+  // True for one of all the threads with these channels.
+  __device__ __forceinline__ bool leads() const { return leads_in_block() && blockIdx.y == 0; }
+
+  // Calls `use(index, load(index))` for each of this thread's packs. Several loads are started
+  // before the first is used, so that they wait for memory together.
+  template <class Load, class Use>
+  __device__ __forceinline__ void for_each(Load load, Use use) const {
+    constexpr int kAtOnce = 4;
+    const std::int64_t end = positions_ * packs_;
+    const std::int64_t stride = std::int64_t{gridDim.y} * blockDim.y * packs_;
+    const std::int64_t position = blockIdx.y * blockDim.y + threadIdx.y;
+#pragma unroll 1
+    for (std::int64_t first = position * packs_ + pack_; first < end; first += kAtOnce * stride) {
+      decltype(load(first)) loaded[kAtOnce]{};
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (first + i * stride < end) loaded[i] = load(first + i * stride);
+      }
+      // The queue moves up, because registers cannot be indexed and `use` is too long to unroll.
+#pragma unroll 1
+      for (std::int64_t at = first; at < at_most(end, first + kAtOnce * stride); at += stride) {
+        use(at, loaded[0]);
+#pragma unroll
+        for (int i = 1; i < kAtOnce; ++i) loaded[i - 1] = loaded[i];
+      }
+    }
+  }
+
+  // Turns each thread's sums into its block's: within each warp first, then across the warps.
+  template <int kCount>
+  __device__ __forceinline__ void add_across_block(ChannelSums<kCount, kWidth>& sums) const {
+    constexpr int kWarps = kStripThreads / kWarpSize;
+    static_assert(kCount <= kWarps && kStripChannels == kWarpSize);
+    auto& shared = shared_memory<float[kCount][kWarps][kStripChannels]>();
+    const int across = blockDim.x;
+    for_each_sum(sums, [&](int k, int column, float& sum) {
+      sum = warp_sum(sum, across);
+      if (lane() < across) shared[k][warp()][column] = sum;
+    });
+    __syncthreads();
+    if (warp() < kCount && lane() < across * kWidth) {
+      auto& warps = shared[warp()];
+      float total = 0.0f;
+      for (const auto& one_warp : warps) total += one_warp[lane()];
+      warps[0][lane()] = total;
+    }
+    __syncthreads();
+    for_each_sum(sums, [&](int k, int column, float& sum) { sum = shared[k][0][column]; });
+  }
+
+  // `parts` is [part][kCount][channels].
+  template <int kCount>
+  __device__ __forceinline__ void store_part(const ChannelSums<kCount, kWidth>& sums,
+                                             float* parts) const {
+    if (!leads_in_block()) return;
+    for (int k = 0; k < kCount; ++k) {
+      float* row = parts + (blockIdx.y * kCount + k) * packs_ * kWidth;
+      for (int i = 0; i < kWidth; ++i) row[channel(i)] = sums.of[k][i];
+    }
+  }
+
+  // This thread's share of the first `wanted` sums that a kernel with the same grid stored.
+  template <int kCount>
+  __device__ __forceinline__ ChannelSums<kCount, kWidth> load_parts(const float* parts,
+                                                                    int wanted = kCount) const {
+    ChannelSums<kCount, kWidth> sums{};
+    const auto* packs = reinterpret_cast<const Floats<kWidth>*>(parts);
+#pragma unroll 3
+    for (unsigned part = threadIdx.y; part < gridDim.y; part += blockDim.y) {
+#pragma unroll
+      for (int k = 0; k < kCount; ++k) {
+        if (k >= wanted) continue;
+        const Floats<kWidth> stored = packs[(part * kCount + k) * packs_ + pack_];
+        for (int i = 0; i < kWidth; ++i) sums.of[k][i] += stored[i];
+      }
+    }
+    return sums;
+  }
+
+ private:
+  __device__ __forceinline__ bool leads_in_block() const {
+    return threadIdx.y == 0 && positions_ > 0;
+  }
+
+  template <int kCount, class Use>
+  __device__ __forceinline__ static void for_each_sum(ChannelSums<kCount, kWidth>& sums, Use use) {
+#pragma unroll
+    for (int k = 0; k < kCount; ++k) {
+#pragma unroll
+      for (int i = 0; i < kWidth; ++i) use(k, threadIdx.x * kWidth + i, sums.of[k][i]);
+    }
+  }
+
+  int packs_;
+  int pack_;
+  std::int64_t positions_;
+};
+
+}  // namespace digitlab::cuda

@@ -1,0 +1,194 @@
+// The backward pass of output = dropout(after(norm(before(input + bias)))).
+//
+// By the chain rule the gradient goes through the links in reverse, and each multiplies it by its
+// own slope. The values at which the slopes are taken are worked out again from the input, which is
+// cheaper than storing and reloading them. A parameter that a whole channel shares, such as the
+// bias, gets the sum of the gradients at all its uses.
+//
+// Batch norm in training is the one link that is not pointwise: every input moves the mean and the
+// variance, and through them every output. Two sums over the channel account for that, and must be
+// known before any input's gradient is. They are also the gradients of the offset and the gain.
+
+#include "kernels/cuda/enqueue.hpp"
+#include "kernels/cuda/pointwise_chain.cuh"
+
+namespace digitlab::cuda {
+namespace {
+
+// With g the gradient at the norm's output, n the normalised value and s the slope of `before`.
+// The bias gradient is the sum of s * batch_norm_gradient(g, n, ...), which is linear in g and n.
+// So the last three sums give it too, with no pass of its own.
+enum NormSum { kG, kGN, kSG, kS, kSN, kNormSums };
+
+template <class Values>
+struct BackwardThread;
+
+template <class Element, int kWidth>
+struct BackwardThread<Pack<Element, kWidth>> {
+  using Values = Pack<Element, kWidth>;
+  using Wide = Floats<kWidth>;
+  using Sums = ChannelSums<kNormSums, kWidth>;
+
+  struct Loaded {
+    Values input;
+    Values gradient;
+  };
+  struct Terms {
+    Wide gradient;  // at the norm's output
+    Wide normalized;
+    Wide slope_before;
+  };
+
+  const PointwiseBackward& pointwise;
+  ChannelStrip<kWidth> strip;
+  ChainLinks<kWidth> links;
+
+  __device__ __forceinline__ explicit BackwardThread(const PointwiseBackward& operation)
+      : pointwise(operation), strip(operation.chain), links(operation.chain, strip) {
+    const BatchNorm& norm = operation.chain.norm;
+    if (norm.batch_mean == nullptr) return;
+    for (int i = 0; i < kWidth; ++i) {
+      links.mean[i] = norm.batch_mean[strip.channel(i)];
+      links.inverse_spread[i] = norm.batch_inverse_deviation[strip.channel(i)];
+    }
+  }
+
+  // Calls `use(index, terms)` for each of this thread's packs.
+  template <class Use>
+  __device__ __forceinline__ void for_each(Use use) const {
+    const auto load = [&](std::int64_t at) {
+      return Loaded{pointwise.input.as<Values>()[at], pointwise.output_gradient.as<Values>()[at]};
+    };
+    strip.for_each(load, [&](std::int64_t at, const Loaded& loaded) {
+      const Pointwise& chain = pointwise.chain;
+      const Wide biased = links.add_bias(widen(loaded.input));
+      const Wide normalized = links.normalize(activations(chain.before, biased));
+      const Wide slope_after = slopes(chain.after, links.rescale(normalized));
+      Wide gradient = widen(loaded.gradient);
+      // The gradient may come from cuBLAS, which overflows to infinity.
+      for (int i = 0; i < kWidth; ++i) gradient[i] = saturate<Element>(gradient[i]) * slope_after[i];
+      use(at, Terms{links.drop_out(gradient, at), normalized, slopes(chain.before, biased)});
+    });
+  }
+
+  __device__ __forceinline__ Sums sum_norm_terms() const {
+    Sums sums{};
+    for_each([&](std::int64_t /*at*/, const Terms& terms) {
+      for (int i = 0; i < kWidth; ++i) {
+        sums.of[kG][i] += terms.gradient[i];
+        sums.of[kGN][i] += terms.gradient[i] * terms.normalized[i];
+        sums.of[kSG][i] += terms.slope_before[i] * terms.gradient[i];
+        sums.of[kS][i] += terms.slope_before[i];
+        sums.of[kSN][i] += terms.slope_before[i] * terms.normalized[i];
+      }
+    });
+    return sums;
+  }
+
+  __device__ __forceinline__ float norm_slope(int i) const {
+    return links.gain[i] * links.inverse_spread[i];
+  }
+
+  __device__ __forceinline__ void store_input_gradient(std::int64_t at, const Wide& values) const {
+    store(pointwise.input_gradient.as<Values>()[at], values);
+  }
+};
+
+// For a chain with no batch statistics. `bias_parts` is [part][channels], or null.
+template <class Values>
+__global__ void __launch_bounds__(kStripThreads)
+    backpropagate(PointwiseBackward pointwise, float* bias_parts) {
+  const BackwardThread<Values> thread(pointwise);
+  ChannelSums<1, Values::kWidth> bias_gradient{};
+  thread.for_each([&](std::int64_t at, const auto& terms) {
+    auto gradient = terms.gradient;
+    for (int i = 0; i < Values::kWidth; ++i) {
+      gradient[i] *= thread.norm_slope(i) * terms.slope_before[i];
+      bias_gradient.of[0][i] += gradient[i];
+    }
+    thread.store_input_gradient(at, gradient);
+  });
+  if (bias_parts == nullptr) return;
+  thread.strip.add_across_block(bias_gradient);
+  thread.strip.store_part(bias_gradient, bias_parts);
+}
+
+template <class Values>
+__global__ void __launch_bounds__(kStripThreads)
+    sum_norm_terms_in_parts(PointwiseBackward pointwise, float* parts) {
+  const BackwardThread<Values> thread(pointwise);
+  auto sums = thread.sum_norm_terms();
+  thread.strip.add_across_block(sums);
+  thread.strip.store_part(sums, parts);
+}
+
+template <class Values>
+__global__ void __launch_bounds__(kStripThreads)
+    backpropagate_through_batch(PointwiseBackward pointwise, const float* parts) {
+  const BackwardThread<Values> thread(pointwise);
+  const int wanted = blockIdx.y == 0 && pointwise.bias_gradient != nullptr ? kNormSums : kSG;
+  auto sums = gridDim.y == 1 ? thread.sum_norm_terms()
+                             : thread.strip.template load_parts<kNormSums>(parts, wanted);
+  thread.strip.add_across_block(sums);
+
+  const float share = 1.0f / static_cast<float>(pointwise.chain.positions);
+  Floats<Values::kWidth> mean_g;
+  Floats<Values::kWidth> mean_gn;
+#pragma unroll
+  for (int i = 0; i < Values::kWidth; ++i) {
+    mean_g[i] = sums.of[kG][i] * share;
+    mean_gn[i] = sums.of[kGN][i] * share;
+    if (!thread.strip.leads()) continue;
+    const int channel = thread.strip.channel(i);
+    pointwise.offset_gradient[channel] = sums.of[kG][i];
+    pointwise.gain_gradient[channel] = sums.of[kGN][i];
+    if (pointwise.bias_gradient == nullptr) continue;
+    pointwise.bias_gradient[channel] =
+        batch_norm_gradient(sums.of[kSG][i], sums.of[kSN][i], sums.of[kS][i] * mean_g[i],
+                            mean_gn[i], thread.norm_slope(i));
+  }
+
+  thread.for_each([&](std::int64_t at, const auto& terms) {
+    auto gradient = terms.slope_before;
+    for (int i = 0; i < Values::kWidth; ++i) {
+      gradient[i] *= batch_norm_gradient(terms.gradient[i], terms.normalized[i], mean_g[i],
+                                         mean_gn[i], thread.norm_slope(i));
+    }
+    thread.store_input_gradient(at, gradient);
+  });
+}
+
+template <class Values>
+void enqueue_through_batch(Queue& queue, const PointwiseBackward& pointwise) {
+  const StripGrid grid(pointwise.chain, Values::kWidth, true, queue.multiprocessors());
+  float* parts = nullptr;
+  if (grid.parts() > 1) {
+    parts = queue.scratch(grid.parts() * kNormSums * pointwise.chain.channels);
+    launch(queue, sum_norm_terms_in_parts<Values>, grid.blocks, grid.threads, pointwise, parts);
+  }
+  launch(queue, backpropagate_through_batch<Values>, grid.blocks, grid.threads, pointwise, parts);
+}
+
+template <class Values>
+void enqueue_without_batch(Queue& queue, const PointwiseBackward& pointwise) {
+  const int channels = pointwise.chain.channels;
+  float* totals = pointwise.bias_gradient;
+  const StripGrid grid(pointwise.chain, Values::kWidth, totals != nullptr, queue.multiprocessors());
+  const bool in_parts = totals != nullptr && grid.parts() > 1;
+  float* sums = in_parts ? queue.scratch(grid.parts() * channels) : totals;
+  launch(queue, backpropagate<Values>, grid.blocks, grid.threads, pointwise, sums);
+  if (in_parts) enqueue_partial_sums(queue, sums, grid.parts(), channels, totals);
+}
+
+}  // namespace
+
+void enqueue(Queue& queue, const PointwiseBackward& pointwise) {
+  with_pack(pointwise.input.format, pointwise.chain.channels, [&]<class Values>(Values /*pack*/) {
+    if (pointwise.chain.norm.batch_mean == nullptr) {
+      return enqueue_without_batch<Values>(queue, pointwise);
+    }
+    enqueue_through_batch<Values>(queue, pointwise);
+  });
+}
+
+}  // namespace digitlab::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/cuda/queue.hpp"
+
+namespace digitlab::cuda {
+
+// The only place that starts a kernel.
+template <class... Parameters, class... Arguments>
+void launch(Queue& queue, void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
+            const Arguments&... arguments) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = threads;
+  config.stream = queue.begin_launch();
+  if (config.stream != nullptr) queue.end_launch(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+inline constexpr int kBlockThreads = 256;
+
+// Starts at least `count` threads in a line. Each finds its place with thread_number().
+template <class Kernel, class... Arguments>
+void launch_threads(Queue& queue, Kernel kernel, std::int64_t count,
+                    const Arguments&... arguments) {
+  const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(count, kBlockThreads));
+  if (blocks > 0) launch(queue, kernel, blocks, kBlockThreads, arguments...);
+}
+
+__device__ __forceinline__ std::int64_t thread_number() {
+  return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+}  // namespace digitlab::cuda
