@@ -1,0 +1,92 @@
+#include "host/runtime/cuda/backend.hpp"
+
+#include "host/runtime/cuda/graph_program.hpp"
+#include "host/support/error.hpp"
+
+namespace digitlab::cuda {
+
+CudaBackend::CudaBackend(int ordinal) : ordinal_(ordinal) {
+  make_current();
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
+  info_ = {.kind = DeviceKind::cuda,
+           .id = fmt::format("cuda:{}", ordinal),
+           .name = properties.name,
+           .narrow = Format::f16,
+           .emulated = DIGITLAB_CUDA_EMULATED};
+  multiprocessors_ = properties.multiProcessorCount;
+  workspace_bytes_ = (properties.major >= 9 ? 32 : 4) << 20;  // as the cuBLAS manual advises
+  for (Stream& stream : streams_) stream = make_stream();
+}
+
+void CudaBackend::make_current() const { check(cudaSetDevice(ordinal_), "use the GPU"); }
+
+std::size_t CudaBackend::free_bytes() const {
+  make_current();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
+  return free;
+}
+
+Buffer CudaBackend::allocate(std::size_t bytes) {
+  make_current();
+  void* memory = nullptr;
+  const cudaError_t result = cudaMalloc(&memory, at_least<std::size_t>(bytes, 1));
+  if (result == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw Error(
+        "the GPU is out of memory: {} MB more are needed; close other programs that use it, "
+        "or try a smaller --batch, or --device cpu",
+        ceil_div<std::size_t>(bytes, 1'000'000));
+  }
+  check(result, "allocate memory");
+  return {memory, [ordinal = ordinal_, queue = stream()](void* freed) {
+            const auto lock = lock_out_captures();
+            cudaSetDevice(ordinal);
+            cudaStreamSynchronize(queue);
+            cudaFree(freed);
+          }};
+}
+
+void CudaBackend::zero(void* destination, std::size_t bytes) {
+  make_current();
+  check(cudaMemsetAsync(destination, 0, bytes, stream()), "clear memory");
+}
+
+void CudaBackend::upload(void* destination, std::span<const std::byte> source) {
+  make_current();
+  check(cudaMemcpyAsync(destination, source.data(), source.size(), cudaMemcpyHostToDevice, stream()),
+        "copy to the GPU");
+  synchronize();
+}
+
+void CudaBackend::download(std::span<std::byte> destination, const void* source) {
+  make_current();
+  check(cudaMemcpyAsync(destination.data(), source, destination.size(), cudaMemcpyDeviceToHost,
+                        stream()),
+        "copy from the GPU");
+  synchronize();
+}
+
+std::unique_ptr<Program> CudaBackend::compile(const Plan& plan) {
+  make_current();
+  return std::make_unique<GraphProgram>(*this, plan);
+}
+
+void CudaBackend::synchronize() {
+  make_current();
+  check(cudaStreamSynchronize(stream()), "finish the GPU's work");
+}
+
+void CudaBackend::prepare_to_multiply(int branch) {
+  if (!cublas_) cublas_ = std::make_unique<Cublas>();
+  if (!workspaces_[branch]) workspaces_[branch] = allocate(workspace_bytes_);
+}
+
+void CudaBackend::multiply(int branch, const MatrixProduct& product) {
+  auto* workspace = static_cast<std::byte*>(workspaces_[branch].get());
+  cublas_->multiply(product, stream(branch), {workspace, workspace_bytes_});
+}
+
+}  // namespace digitlab::cuda

@@ -1,0 +1,115 @@
+#include "host/runtime/cuda/graph_program.hpp"
+
+#include <algorithm>
+
+#include "host/runtime/cuda/queues.hpp"
+#include "kernels/cuda/enqueue.hpp"
+
+namespace digitlab::cuda {
+namespace {
+
+// Enough to spread the cost of launching a graph thin, and still quick to build.
+constexpr int kManySteps = 8;
+
+using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
+
+void enqueue_operation(Queue& queue, const Operation& operation) {
+  std::visit([&](const auto& known) { enqueue(queue, known); }, operation);
+}
+
+// What `work` puts on the stream, and on any stream that waits for it, is recorded instead of run.
+template <class Work>
+Graph record(cudaStream_t stream, Work work) {
+  const auto lock = lock_out_captures();
+  // The stricter modes would refuse other threads' allocations, or those of cuBLAS's first call.
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "begin a graph");
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+    cudaGetLastError();
+    throw;
+  }
+  check(cudaStreamEndCapture(stream, &graph), "finish a graph");
+  return Graph(graph);
+}
+
+void mark(const Event& event, cudaStream_t stream) {
+  check(cudaEventRecord(event.get(), stream), "record an event");
+}
+
+void wait(cudaStream_t stream, const Event& event) {
+  check(cudaStreamWaitEvent(stream, event.get(), 0), "join two branches of a graph");
+}
+
+}  // namespace
+
+GraphProgram::GraphProgram(CudaBackend& backend, const Plan& plan) : backend_(backend) {
+  const std::vector<Placement> placements = place_on_branches(plan);
+  prepare(plan, placements);
+  if (launches_ == 0) return;
+  one_step_ = capture(plan, placements, 1);
+  many_steps_ = capture(plan, placements, kManySteps);
+}
+
+void GraphProgram::run(int repeats) {
+  if (launches_ == 0) return;
+  backend_.make_current();
+  while (repeats > 0) {
+    const bool many = repeats >= kManySteps;
+    check(cudaGraphLaunch((many ? many_steps_ : one_step_).get(), backend_.stream()), "run a graph");
+    repeats -= many ? kManySteps : 1;
+  }
+}
+
+void GraphProgram::prepare(const Plan& plan, std::span<const Placement> placements) {
+  std::array<Needs, kBranches> needs;
+  for (std::size_t i = 0; i < plan.size(); ++i) {
+    Rehearsal rehearsal(backend_, needs[placements[i].branch]);
+    enqueue_operation(rehearsal, plan[i]);
+  }
+  for (int branch = 0; branch < kBranches; ++branch) {
+    const auto [launches, scratch_floats, cublas] = needs[branch];
+    launches_ += launches;
+    if (scratch_floats > 0) scratch_[branch] = backend_.allocate(scratch_floats * sizeof(float));
+    if (cublas) backend_.prepare_to_multiply(branch);
+  }
+}
+
+GraphProgram::Executable GraphProgram::capture(const Plan& plan,
+                                               std::span<const Placement> placements, int steps) {
+  std::vector<Event> events(plan.size() + 1);
+  std::ranges::generate(events, make_event);
+  const Graph graph = record(backend_.stream(), [&] {
+    for (int step = 0; step < steps; ++step) enqueue_step(plan, placements, events);
+  });
+  cudaGraphExec_t instance = nullptr;
+  check(cudaGraphInstantiate(&instance, graph.get(), 0), "prepare a graph");
+  Executable executable(instance);
+  // Otherwise the first step would pay for this.
+  check(cudaGraphUpload(instance, backend_.stream()), "upload a graph");
+  return executable;
+}
+
+// `events` has one for the end of each operation, and a last one for the start of the step.
+void GraphProgram::enqueue_step(const Plan& plan, std::span<const Placement> placements,
+                                std::span<const Event> events) {
+  mark(events.back(), backend_.stream());
+  std::array<const Event*, kBranches> ends{};
+  for (std::size_t i = 0; i < plan.size(); ++i) {
+    const auto& [branch, waits_for] = placements[i];
+    cudaStream_t stream = backend_.stream(branch);
+    if (branch != 0 && ends[branch] == nullptr && waits_for.empty()) wait(stream, events.back());
+    for (const int earlier : waits_for) wait(stream, events[earlier]);
+    StreamQueue queue(backend_, branch, scratch_[branch].get());
+    enqueue_operation(queue, plan[i]);
+    mark(events[i], stream);
+    ends[branch] = &events[i];
+  }
+  for (const Event* end : std::span(ends).subspan(1)) {
+    if (end != nullptr) wait(backend_.stream(), *end);
+  }
+}
+
+}  // namespace digitlab::cuda
