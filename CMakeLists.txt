@@ -21,6 +21,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 add_link_options(LINKER:--as-needed)
 
+include(cmake/cuda.cmake)
 add_subdirectory(kernels/cpu)
 add_subdirectory(host)
 if(DIGITLAB_VIEWER)
