@@ -5,14 +5,15 @@ from safetensors.numpy import load_file
 
 
 def test_auto_takes_the_gpu_and_agrees_with_the_cpu(emulated, small):
-    arguments = ("train", small, "--steps", 3, "--precision", "fp32")
+    # Adam would blow up the rounding noise in the gradient of a bias that batch norm cancels.
+    arguments = ("train", small, "--steps", 3, "--precision", "fp32", "--optimizer", "sgd")
     gpu = emulated.json(*arguments)
     cpu = emulated.json(*arguments, "--device", "cpu")
     assert (gpu["device"], gpu["emulated"]) == ("cuda:0", True)
     assert gpu["launches_per_step"] > 0
     assert "launches_per_step" not in cpu
-    assert gpu["final_loss"] == pytest.approx(cpu["final_loss"], rel=1e-3)
-    assert gpu["tests"][0]["loss"] == pytest.approx(cpu["tests"][0]["loss"], rel=1e-3)
+    assert gpu["final_loss"] == pytest.approx(cpu["final_loss"], rel=1e-4)
+    assert gpu["tests"][0]["loss"] == pytest.approx(cpu["tests"][0]["loss"], rel=1e-4)
 
 
 def test_resuming_in_mixed_precision_changes_no_bit(emulated, small):

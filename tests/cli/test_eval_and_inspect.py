@@ -52,10 +52,10 @@ def test_a_set_with_no_test_split_is_scored_on_what_was_held_out(digitlab, fruit
     assert result["classes"] == ["apple", "plum"]
 
 
-def test_class_names_cannot_drive_the_terminal(digitlab, fruit):
-    fruit.write_text(fruit.read_text().replace("plum", "pl\x1b[2Jum"))
-    digitlab("train", "mlp", "--data", fruit, "--steps", 1)
-    assert "pl?[2Jum" in digitlab("eval").stdout
+def test_a_files_name_cannot_drive_the_terminal(digitlab, fruit):
+    odd = fruit.rename(fruit.with_name("fr\x1b[2Juit.csv"))
+    digitlab("train", "mlp", "--data", odd, "--steps", 1)
+    assert "fr?[2Juit.csv" in digitlab("eval").stdout
 
 
 def test_a_damaged_model_is_named(digitlab, tmp_path):

@@ -78,3 +78,8 @@ def test_view_hands_its_arguments_to_the_viewer(alone, tmp_path):
     assert alone("view", "--input", "a b.png", status=7).stdout == "2|--input|a b.png|"
     assert alone("--tab", "train", status=7).stdout == "2|--tab|train|"
     assert alone(status=7).stdout == "0|"
+
+
+def test_the_emulated_program_has_its_own_viewer(emulated, tmp_path):
+    emulated.path = Path(shutil.copy(emulated.path, tmp_path))
+    assert "digitlab-viewer-emulated" in emulated("view", status=1).stderr

@@ -1,1 +1,1 @@
-digitlab_test(test-runs digitlab_cuda)
+digitlab_test(test-runs digitlab_cuda_emulated)
