@@ -169,9 +169,10 @@ def main() -> None:
     for (_, one), (_, other) in itertools.combinations(runs, 2):
         assert (one - other).abs().max() > 5e-4, "two cases are too alike to be told apart"
 
+    shape = braced(torch.tensor([SIDE, SIDE, 1]))
     fields = [
         quoted(SHARED_SETTINGS),
-        f"{{.shape = {{{SIDE}, {SIDE}, 1}}, .bytes = {braced(pixels)}, .labels = {braced(labels)}}}",
+        f"{{.shape = {shape}, .bytes = {braced(pixels)}, .labels = {braced(labels)}}}",
         listed(f'"{name}", {braced(values)}' for name, values in network.state_dict().items()),
         listed(
             f"{quoted(case.settings)},\n{braced(losses)},\n{braced(logits)}"
