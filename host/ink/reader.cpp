@@ -72,6 +72,17 @@ std::vector<Reading> Reader::read(const Samples& samples) {
   return readings;
 }
 
+Reading Reader::rescored(Reading reading, std::span<const std::vector<float>> logits) const {
+  for (std::size_t i = 0; i < logits.size(); ++i) score(reading.digits.at(i), logits[i]);
+  return reading_of(std::move(reading.digits));
+}
+
+void Reader::score(DigitReading& digit, std::span<const float> logits) const {
+  digit.probabilities = probabilities(model_, logits);
+  digit.best = std::ranges::max_element(digit.probabilities) - digit.probabilities.begin();
+  digit.confidence = digit.probabilities[digit.best];
+}
+
 std::vector<DigitReading> Reader::classify(const Samples& samples) {
   const std::vector<float> logits = inference_.logits(samples);
   const std::size_t classes = model_.network.classes();
@@ -81,9 +92,7 @@ std::vector<DigitReading> Reader::classify(const Samples& samples) {
     DigitReading& digit = digits[i];
     const auto input = std::span(samples.bytes).subspan(i * input_size, input_size);
     digit.input.assign(input.begin(), input.end());
-    digit.probabilities = probabilities(model_, std::span(logits).subspan(i * classes, classes));
-    digit.best = std::ranges::max_element(digit.probabilities) - digit.probabilities.begin();
-    digit.confidence = digit.probabilities[digit.best];
+    score(digit, std::span(logits).subspan(i * classes, classes));
   }
   return digits;
 }

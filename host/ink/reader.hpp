@@ -52,7 +52,11 @@ class Reader {
   // A reading for each sample, taken as it is.
   std::vector<Reading> read(const Samples& samples);
 
+  // The same digits, judged by other logits: one list for each.
+  Reading rescored(Reading reading, std::span<const std::vector<float>> logits) const;
+
  private:
+  void score(DigitReading& digit, std::span<const float> logits) const;
   std::vector<DigitReading> classify(const Samples& samples);
   DigitReading classify(InputBytes input, const Box& box);
   Reading reading_of(std::vector<DigitReading> digits) const;

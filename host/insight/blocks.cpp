@@ -1,0 +1,54 @@
+#include "host/insight/blocks.hpp"
+
+#include <map>
+
+#include "host/ink/normalize.hpp"
+#include "host/support/error.hpp"
+#include "host/support/words.hpp"
+
+namespace digitlab {
+namespace {
+
+const char* family_name(LayerKind kind) {
+  if (kind == LayerKind::convolution) return "Conv";
+  return kind == LayerKind::dense ? "Dense" : "Pool";
+}
+
+}  // namespace
+
+bool acts_in_place(const Layer& layer) {
+  return layer.kind == LayerKind::batch_norm || layer.kind == LayerKind::dropout ||
+         layer.kind == LayerKind::activation;
+}
+
+bool is_picture(Shape input) {
+  try {
+    return picture_shape(input).pixels() > 1;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::vector<Block> blocks_of(const Network& network, bool every_layer) {
+  const Shape input = network.input();
+  std::vector<Block> blocks{{0, is_picture(input) ? picture_shape(input) : input, "Input"}};
+  std::map<std::string, int> seen;
+  int level = 0;
+  for (const PlacedLayer& placed : network.layers()) {
+    const Layer& layer = placed.layer;
+    ++level;
+    if (!acts_in_place(layer)) {
+      const std::string family = family_name(layer.kind);
+      blocks.push_back({level, placed.window.output, fmt::format("{} {}", family, ++seen[family]),
+                        layer.kind == LayerKind::dense});
+    } else if (every_layer || blocks.size() == 1) {
+      blocks.push_back({level, blocks.back().shape, split_words(to_string(layer), " ")[0]});
+    } else {
+      blocks.back().level = level;
+    }
+  }
+  blocks.back().name = "Output";
+  return blocks;
+}
+
+}  // namespace digitlab

@@ -1,0 +1,43 @@
+#include "host/insight/connections.hpp"
+
+#include "host/insight/ranking.hpp"
+
+namespace digitlab {
+namespace {
+
+constexpr int kIntoOutput = 96;
+constexpr int kIntoHidden = 10;
+constexpr std::size_t kFollowed = 24;  // neurons of a layer whose own connections are traced
+
+}  // namespace
+
+std::vector<Connection> strongest_connections(const Model& model, int output) {
+  const Network& network = model.network;
+  std::vector<Connection> connections;
+  std::vector<int> targets{output};
+  int wanted = kIntoOutput;
+  for (int layer = source_layer(network, static_cast<int>(network.layers().size()));
+       layer >= 0 && network.layers()[layer].layer.kind == LayerKind::dense;
+       layer = source_layer(network, layer)) {
+    const PlacedLayer& placed = network.layers()[layer];
+    const std::size_t inputs = placed.window.input.size();
+    std::vector<int> sources;
+    for (const int target : targets) {
+      const auto row = placed.weights.of(std::span(model.values)).subspan(target * inputs, inputs);
+      const std::vector<int> strongest = largest_magnitudes(row, wanted);
+      for (const int source : strongest) {
+        if (row[source] == 0.0f) break;
+        connections.push_back(
+            {{layer, source}, {layer + 1, target}, row[source] / std::abs(row[strongest[0]])});
+        if (sources.size() < kFollowed && std::ranges::find(sources, source) == sources.end()) {
+          sources.push_back(source);
+        }
+      }
+    }
+    targets = std::move(sources);
+    wanted = kIntoHidden;
+  }
+  return connections;
+}
+
+}  // namespace digitlab

@@ -1,0 +1,61 @@
+#include "viewer/draw/live_model.hpp"
+
+#include "host/model/model_file.hpp"
+#include "host/model/model_store.hpp"
+#include "viewer/shell/app.hpp"
+
+namespace digitlab::viewer {
+
+LiveModel::LiveModel(App& app, const std::string& source)
+    : LiveModel(app, source, find_model(source)) {}
+
+LiveModel::LiveModel(App& app, std::string source, const std::filesystem::path& file)
+    : source_(file == source ? std::filesystem::absolute(file).string() : std::move(source)),
+      name_(file.stem().string()),
+      reader_(app.backend(), app.options.device.execution, load_model(file)),
+      reads_pictures_(is_picture(model().network.input()) && model().standardization.empty()),
+      view_(app, model()) {}
+
+void LiveModel::read(const InkImage& ink, const Subject& subject) {
+  focus_.reset();
+  features_.reset();
+  intact_ = {};
+  if (subject.sample && subject.sample->one.shape == model().network.input()) {
+    intact_ = reader_.read(subject.sample->one).at(0);
+    if (subject.sample->one.bytes.empty()) features_ = subject.sample->one;
+  } else if (reads_pictures_) {
+    intact_ = reader_.read(ink, subject.normalize);
+  }
+}
+
+void LiveModel::focus_on(int digit) {
+  Dissection& dissection = view_.dissection();
+  const int digits = static_cast<int>(intact_.digits.size());
+  digit = std::max(0, std::min(digit, digits - 1));
+  if (focus_ == digit && lesions_ == dissection.lesions()) return;
+  focus_ = digit;
+  lesions_ = dissection.lesions();
+
+  reading_ = intact_;
+  if (digits == 0) return dissection.clear_sample();
+  if (!lesions_.empty()) {
+    std::vector<std::vector<float>> logits;
+    for (int each = 0; each < digits; ++each) {
+      dissection.set_sample(input_of(each));
+      logits.push_back(dissection.logits());
+    }
+    reading_ = reader_.rescored(intact_, logits);
+  }
+  dissection.set_sample(input_of(digit));
+}
+
+const DigitReading* LiveModel::focused() const {
+  return focus_ && !reading_.digits.empty() ? &reading_.digits[*focus_] : nullptr;
+}
+
+Samples LiveModel::input_of(int digit) const {
+  return features_.value_or(
+      Samples{.shape = model().network.input(), .bytes = intact_.digits[digit].input});
+}
+
+}  // namespace digitlab::viewer

@@ -1,0 +1,74 @@
+#include "viewer/gl/image.hpp"
+
+#include <vector>
+
+#include <glad/glad.h>
+
+#include "viewer/style/color_map.hpp"
+#include "viewer/style/theme.hpp"
+
+namespace digitlab::viewer {
+
+void Image::upload(int width, int height, bool is_ink, const void* pixels) {
+  const GLenum format = is_ink ? GL_RED : GL_RGBA;
+  glBindTexture(GL_TEXTURE_2D, texture_.id());
+  if (size_ != ImVec2(width, height) || is_ink != is_ink_) {
+    size_ = ImVec2(width, height);
+    is_ink_ = is_ink;
+    glTexImage2D(GL_TEXTURE_2D, 0, is_ink ? GL_R8 : GL_RGBA8, width, height, 0, format,
+                 GL_UNSIGNED_BYTE, nullptr);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, smooth_ ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, smooth_ ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    static constexpr GLint kAsItIs[] = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA};
+    static constexpr GLint kInkAsOpacity[] = {GL_ONE, GL_ONE, GL_ONE, GL_RED};
+    glTexParameteriv(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_RGBA, is_ink ? kInkAsOpacity : kAsItIs);
+  }
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format, GL_UNSIGNED_BYTE, pixels);
+}
+
+void Image::set_colors(int width, int height, std::span<const ImU32> colors) {
+  upload(width, height, false, colors.data());
+}
+
+void Image::set_ink(int width, int height, std::span<const std::uint8_t> ink) {
+  upload(width, height, true, ink.data());
+}
+
+void Image::set_signed(Shape shape, std::span<const float> values, int columns) {
+  float largest = 1e-20f;
+  for (const float value : values) largest = std::max(largest, std::abs(value));
+  const int gap = shape.pixels() > 1 ? 1 : 0;
+  const int width = columns * (shape.width + gap) - gap;
+  const int height = ceil_div(shape.channels, columns) * (shape.height + gap) - gap;
+  std::vector<ImU32> colors(static_cast<std::size_t>(width) * height);
+  for (int index = 0; index < shape.size(); ++index) {
+    const int channel = index % shape.channels;
+    const int pixel = index / shape.channels;
+    const int x = channel % columns * (shape.width + gap) + pixel % shape.width;
+    const int y = channel / columns * (shape.height + gap) + pixel / shape.width;
+    colors[y * width + x] = signed_color(values[index] / largest);
+  }
+  set_colors(width, height, colors);
+}
+
+void Image::draw(Rect area, float rounding) const {
+  if (size_.x == 0) return;
+  if (is_ink_) fill(area, color::kPaper, rounding);
+  ImGui::GetWindowDrawList()->AddImageRounded(static_cast<ImTextureID>(texture_.id()), area.min,
+                                              area.max, {0, 0}, {1, 1},
+                                              is_ink_ ? color::kInk : IM_COL32_WHITE, rounding);
+}
+
+Rect Image::draw_fitted(Rect area) const {
+  if (size_.x == 0) return area;
+  float scale = std::min(area.width() / size_.x, area.height() / size_.y);
+  if (!smooth_ && scale >= 2) scale = std::floor(scale);  // so that all pixels are of one size
+  const Rect fitted = area.centered(size_ * scale);
+  draw(fitted);
+  return fitted;
+}
+
+}  // namespace digitlab::viewer
