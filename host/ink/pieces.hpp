@@ -29,6 +29,9 @@ std::vector<Piece> find_pieces(const InkImage& image, int level);
 // About the shortest distance between the two.
 double gap_between(const Piece& first, const Piece& second);
 
+// Sets the piece's pixels.
+void fill(const Piece& piece, InkImage& image, std::uint8_t level);
+
 // The piece's box of the image, without any other ink.
 InkImage cut_out(const Piece& piece, const InkImage& image);
 

@@ -47,11 +47,7 @@ Reading Reader::read(const InkImage& image, bool normalize) {
   const ReadPiece read_piece = [&](const Piece& piece) {
     return classify(normalized_ink(cut_out(piece, image), shape), piece.box);
   };
-  std::vector<DigitReading> digits;
-  for (const std::vector<Piece>& row : find_rows(image)) {
-    std::ranges::move(read_row(row, read_piece), std::back_inserter(digits));
-  }
-  return reading_of(std::move(digits));
+  return reading_of(read_rows(find_rows(image), read_piece));
 }
 
 std::vector<Reading> Reader::read(std::span<const Drawing> drawings) {

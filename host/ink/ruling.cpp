@@ -13,6 +13,7 @@ namespace {
 
 // A line is followed through cells this wide and a pixel high, moving up or down a row at most.
 constexpr int kCellWidth = 4;
+constexpr double kLeastSpan = 0.55;
 
 InkImage marked_cells(const InkImage& contrast, int level) {
   InkImage cells((contrast.width + kCellWidth - 1) / kCellWidth, contrast.height);
@@ -51,6 +52,8 @@ struct Crossing {
 };
 
 struct Line {
+  bool crosses() const { return span > 0.95; }
+
   std::vector<Crossing> crossings;
   double span = 0.0;  // as a share of the picture's width
   int thickness = 0;
@@ -87,13 +90,13 @@ Line measured_line(const Piece& path, const InkImage& contrast, int level) {
   return line;
 }
 
-// The thin, roughly level lines that run across at least `least_span` of the picture.
-std::vector<Line> long_lines(const InkImage& contrast, int level, double least_span) {
+// The thin, roughly level lines that run across most of the picture.
+std::vector<Line> long_lines(const InkImage& contrast, int level) {
   InkImage cells = marked_cells(contrast, level);
   const std::vector<int> leftwards = path_lengths(cells, 1);
   const std::vector<int> rightwards = path_lengths(cells, -1);
   for (std::size_t i = 0; i < cells.pixels.size(); ++i) {
-    cells.pixels[i] &= leftwards[i] + rightwards[i] > least_span * cells.width;
+    cells.pixels[i] &= leftwards[i] + rightwards[i] > kLeastSpan * cells.width;
   }
   std::vector<Line> lines;
   for (const Piece& path : find_pieces(cells, 1)) {
@@ -103,48 +106,54 @@ std::vector<Line> long_lines(const InkImage& contrast, int level, double least_s
   return lines;
 }
 
-// Where a stroke crosses or follows the line, the line looks thicker or stronger than it is.
-void rub_out(const Line& line, InkImage& contrast, int paper) {
-  for (const Crossing& crossing : line.crossings) {
-    if (crossing.bottom - crossing.top > 1.3 * line.thickness + 1.5) continue;
-    if (crossing.peak > 1.6 * line.strength) continue;
-    for (int y = crossing.top; y < crossing.bottom; ++y) contrast.at(crossing.x, y) = paper;
+// Where a stroke crosses or follows a line, the line looks thicker or stronger than it is. One that
+// stops short may be mostly stroke, so it is held to the strength of the rest, which is returned.
+int rub_out(const std::vector<Line>& lines, InkImage& contrast, int paper) {
+  Levels strengths;
+  for (const Line& line : lines) strengths.add(line.strength);
+  const int usual = lines.empty() ? paper : strengths.quantile(0.4);
+  for (const Line& line : lines) {
+    const int strength = line.crosses() ? line.strength : std::min(line.strength, usual);
+    for (const Crossing& crossing : line.crossings) {
+      if (crossing.bottom - crossing.top > 1.3 * line.thickness + 1.5) continue;
+      if (crossing.peak > 1.6 * strength) continue;
+      for (int y = crossing.top; y < crossing.bottom; ++y) contrast.at(crossing.x, y) = paper;
+    }
   }
+  return usual - paper;
 }
 
 }  // namespace
 
 // A digit cropped tightly has long strokes too, so a line as strong as the ink needs more against
 // it: several like it, or a picture too wide for one digit.
-void remove_ruling(InkImage& contrast) {
+int remove_ruling(InkImage& contrast) {
   const InkLevels levels(contrast);
   const int level = levels.paper + std::max({4, 3 * levels.grain, levels.ink / 6});
   const auto is_faint = [&](const Line& line) {
     return line.strength - levels.paper < 0.6 * levels.ink;
   };
 
-  const std::vector<Line> rules = long_lines(contrast, level, 0.55);
+  std::vector<Line> rules = long_lines(contrast, level);
   double total_span = 0.0;
   for (const Line& line : rules) total_span += 1.0 * line.crossings.size() / contrast.width;
-  const bool wide = contrast.width > 1.25 * contrast.height;
-  bool ruled = false;
-  for (const Line& line : rules) {
-    const bool crosses = line.span > 0.95 && line.thickness * 25 < contrast.width;
-    if (total_span > 2.8 || (line.span > 0.8 && is_faint(line)) ||
-        (crosses && (wide || total_span > 1.9))) {
-      rub_out(line, contrast, levels.paper);
-      ruled = true;
-    }
-  }
+  const bool many = total_span > 2.8;
+  const bool suspect = total_span > 1.9 || contrast.width > 1.25 * contrast.height;
+  std::erase_if(rules, [&](const Line& line) {
+    const bool hairline = line.crosses() && line.thickness * 25 < contrast.width;
+    return !many && !(line.span > 0.8 && is_faint(line)) && !(hairline && suspect);
+  });
+  const int strength = rub_out(rules, contrast, levels.paper);
 
   InkImage turned = transposed(contrast);
-  const std::vector<Line> uprights = long_lines(turned, level, 0.55);
-  const bool squared = total_span > 2.8 && uprights.size() > 4;
-  for (const Line& line : uprights) {
-    const bool crosses = line.span > 0.95;
-    if ((crosses || squared) && (ruled || is_faint(line))) rub_out(line, turned, levels.paper);
-  }
+  std::vector<Line> uprights = long_lines(turned, level);
+  const bool squared = many && uprights.size() > 4;
+  std::erase_if(uprights, [&](const Line& line) {
+    return !squared && !(line.crosses() && (!rules.empty() || is_faint(line)));
+  });
+  rub_out(uprights, turned, levels.paper);
   contrast = transposed(turned);
+  return strength;
 }
 
 }  // namespace digitlab

@@ -14,6 +14,8 @@ constexpr double kWidestUsualDigit = 1.2;
 constexpr double kWidestDigit = 1.4;
 constexpr double kWidestCutMark = 12.0;
 
+constexpr std::size_t kMostStackedParts = 4;
+
 // What severing one stroke multiplies a reading's odds by.
 constexpr double kSeveringOdds = 0.65;
 
@@ -105,10 +107,19 @@ std::vector<DigitReading> digits_of(const Mark& mark, const ReadPiece& read) {
 
 }  // namespace
 
-std::vector<DigitReading> read_row(const std::vector<Piece>& marks, const ReadPiece& read) {
+std::vector<DigitReading> read_rows(const std::vector<std::vector<Piece>>& rows, const ReadPiece& read) {
   std::vector<DigitReading> digits;
-  for (const Mark& mark : joined(marks, read)) {
-    std::ranges::move(digits_of(mark, read), std::back_inserter(digits));
+  Piece all;
+  for (const std::vector<Piece>& row : rows) {
+    for (const Mark& mark : joined(row, read)) {
+      std::ranges::move(digits_of(mark, read), std::back_inserter(digits));
+      all.add(mark.piece);
+    }
+  }
+  // A few marks on top of each other are more often one badly broken digit than a column of them.
+  if (rows.size() > 1 && digits.size() <= kMostStackedParts && aspect(all.box) < kWidestUsualDigit) {
+    DigitReading whole = read(all);
+    if (whole.confidence >= kSureConfidence) return {std::move(whole)};
   }
   return digits;
 }
