@@ -27,7 +27,7 @@ class Scribbler {
     constexpr std::array kKinds{&Scribbler::corners, &Scribbler::corners, &Scribbler::wander,
                                 &Scribbler::wander,  &Scribbler::waves,   &Scribbler::waves,
                                 &Scribbler::sticks,  &Scribbler::hatch,   &Scribbler::coil,
-                                &Scribbler::sign, &Scribbler::sign};
+                                &Scribbler::sign,    &Scribbler::sign};
     const std::vector<Stroke> strokes = (this->*kKinds[whole(0, kKinds.size() - 1)])();
     return normalized_strokes(strokes, kMnistShape, between(1.7, 3.4));
   }
@@ -142,7 +142,9 @@ class Scribbler {
       case 1: return {bar(-0.4, 0), bar(0.4, 0)};
       case 2: return {bar(0, kTurn / 8), bar(0, -kTurn / 8)};
       case 3: return {{{between(0, 0.4), 0}, {0, 1}, {between(0.5, 1), between(0.85, 1.05)}}};
-      case 4: return {{{between(0.3, 0.5), 0}, {0.1, 0.2}, {0, 0.55}, {0.1, 0.9}, {between(0.3, 0.5), 1}}};
+      case 4:
+        return {
+            {{between(0.3, 0.5), 0}, {0.1, 0.2}, {0, 0.55}, {0.1, 0.9}, {between(0.3, 0.5), 1}}};
       default: break;
     }
     Stroke blot(whole(1, 2) == 1 ? 1 : 120);

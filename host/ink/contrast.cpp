@@ -58,7 +58,8 @@ bool has_dark_ink(const InkImage& picture) {
   const int paper = Levels::of_border(brightness).quantile(0.5) + all.quantile(0.5);
   const int side = shorter_side(brightness);
   return edge_lean(brightness, side / 30) + 0.2 * edge_lean(brightness, side / 8) +
-             0.03 * (paper - darkest - lightest) + 0.02 * (lightest - darkest) >= 0;
+             0.03 * (paper - darkest - lightest) + 0.02 * (lightest - darkest) >=
+         0;
 }
 
 // Light falls on paper and ink alike, so their ratio is what stays the same in shadow. Where there

@@ -3,19 +3,18 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 #include <leptonica/allheaders.h>
 #include <png.h>
 
+#include "host/ink/bmp.hpp"
+#include "host/ink/file_fields.hpp"
 #include "host/ink/orientation.hpp"
 #include "host/ink/pix.hpp"
 #include "host/support/error.hpp"
 
 namespace digitlab {
 namespace {
-
-static_assert(std::endian::native == std::endian::little);
 
 constexpr double kMostPixels = 100e6;
 constexpr double kWorkingPixels = 1.5e6;
@@ -26,17 +25,6 @@ struct Size {
 
   double pixels() const { return static_cast<double>(width) * height; }
 };
-
-const l_uint8* bytes_of(std::string_view file) {
-  return reinterpret_cast<const l_uint8*>(file.data());
-}
-
-template <class Number>
-Number field(std::string_view file, std::size_t offset) {
-  Number value = 0;
-  if (offset + sizeof value <= file.size()) std::memcpy(&value, &file[offset], sizeof value);
-  return value;
-}
 
 // Leptonica would decode the whole of a BMP or GIF to tell its size.
 Size claimed_size(std::string_view file, int format) {
@@ -79,6 +67,7 @@ OwnedPix decode_gif(std::string_view file) {
 OwnedPix decode(std::string_view file, int format, int jpeg_reduction) {
   if (format == IFF_PNG) return decode_png(file);
   if (format == IFF_GIF) return decode_gif(file);
+  if (format == IFF_BMP) return decode_bmp(file);
   return OwnedPix(format == IFF_JFIF_JPEG
                       ? pixReadMemJpeg(bytes_of(file), file.size(), 0, jpeg_reduction, nullptr, 0)
                       : pixReadMem(bytes_of(file), file.size()));
@@ -148,7 +137,7 @@ Picture decode_picture(std::string_view file) {
   const int decoder_reduction =
       format == IFF_JFIF_JPEG ? std::bit_floor(static_cast<unsigned>(reduction)) : 1;
   const OwnedPix pix = as_colour(decode(file, format, decoder_reduction));
-  if (!pix) throw Error("the picture is damaged, cut short, or in a rare variant of its format");
+  if (!pix) throw Error("the picture is damaged or cut short, or else it is animated or tiled");
   InkImage image = brightness_image(pix.get(), format);
   if (reduction > decoder_reduction) image = scaled(image, decoder_reduction / reduction);
   return {upright(std::move(image), file), reduction};

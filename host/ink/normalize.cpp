@@ -10,7 +10,6 @@ namespace digitlab {
 namespace {
 
 constexpr int kSmallestSide = 4;
-constexpr int kLargestNormalizedSide = 32;
 
 // The side of the square that a digit is scaled to fit.
 int digit_side(int width, int height) { return std::lround(std::min(width, height) * 20.0 / 28); }
@@ -104,7 +103,7 @@ InputBytes resized_ink(const InkImage& image, Shape input) {
 }
 
 bool is_normalized(const InkImage& image) {
-  if (image.width != image.height || image.width > kLargestNormalizedSide) return false;
+  if (image.box() != Box{0, 0, kMnistShape.width, kMnistShape.height}) return false;
   const int side = digit_side(image.width, image.height);
   const int extent = ink_box(image).longer_side();
   const PenPoint centre = centre_of_mass(image);

@@ -39,7 +39,7 @@ InputBytes normalized_ink(const InkImage& image, Shape input = kMnistShape);
 // The whole image, only resized.
 InputBytes resized_ink(const InkImage& image, Shape input = kMnistShape);
 
-// Whether the image is square, small, and already scaled and centred as MNIST's digits are.
+// Whether the image is 28 by 28, and already scaled and centred as MNIST's digits are.
 bool is_normalized(const InkImage& image);
 
 // An input as an image to look at.

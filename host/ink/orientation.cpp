@@ -6,6 +6,8 @@
 
 #include <libexif/exif-data.h>
 
+#include "host/ink/file_fields.hpp"
+
 namespace digitlab {
 namespace {
 
@@ -17,8 +19,7 @@ constexpr std::size_t kLongestExif = 0xFFFE;
 // EXIF's code, 1 to 8. `data` is a JPEG file, or a block that starts with kExifMark.
 int orientation_code(std::string_view data) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(data.data()), data.size()),
-      exif_data_unref);
+      exif_data_new_from_data(bytes_of(data), data.size()), exif_data_unref);
   if (!exif) return 1;
   const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (!entry || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;

@@ -43,12 +43,14 @@ bool is_writing(const Piece& piece, const InkImage& contrast, const InkLevels& l
   for (const Run& run : piece.runs) {
     for (int x = run.left, y = run.y; x < run.right; ++x) {
       strengths.add(at(x, y));
-      drops.add(at(x, y) - std::min({at(x, y), at(x - step, y), at(x + step, y), at(x, y - step), at(x, y + step)}));
+      drops.add(at(x, y) - std::min({at(x, y), at(x - step, y), at(x + step, y), at(x, y - step),
+                                     at(x, y + step)}));
     }
   }
   const int strength = strengths.quantile(0.9) - levels.paper;
   const bool has_edges = drops.quantile(0.9) - levels.grain > 0.45 * strength;
-  return strength > 0.4 * levels.ink && (has_edges || (strength > kDarkestStain && !touches_border(piece.box, contrast)));
+  return strength > 0.4 * levels.ink &&
+         (has_edges || (strength > kDarkestStain && !touches_border(piece.box, contrast)));
 }
 
 // Dust is small and round; even a tiny digit is much longer than its pen is wide.
@@ -81,7 +83,8 @@ InkImage lifted_ink(const InkImage& brightness) {
   // them. Their remains must not pass for faint writing.
   const InkLevels levels(contrast.image);
   const int remains = std::min(std::max(ruling, with_surroundings.ink / 3), kDarkestStain);
-  const int faintest = std::max({kFaintestInk, kLeastInkOverGrain * with_surroundings.grain, remains});
+  const int faintest =
+      std::max({kFaintestInk, kLeastInkOverGrain * with_surroundings.grain, remains});
   if (levels.ink < faintest) return {brightness.width, brightness.height};
 
   InkImage ink = thresholded(contrast, levels);

@@ -107,7 +107,8 @@ std::vector<DigitReading> digits_of(const Mark& mark, const ReadPiece& read) {
 
 }  // namespace
 
-std::vector<DigitReading> read_rows(const std::vector<std::vector<Piece>>& rows, const ReadPiece& read) {
+std::vector<DigitReading> read_rows(const std::vector<std::vector<Piece>>& rows,
+                                    const ReadPiece& read) {
   std::vector<DigitReading> digits;
   Piece all;
   for (const std::vector<Piece>& row : rows) {
@@ -117,7 +118,8 @@ std::vector<DigitReading> read_rows(const std::vector<std::vector<Piece>>& rows,
     }
   }
   // A few marks on top of each other are more often one badly broken digit than a column of them.
-  if (rows.size() > 1 && digits.size() <= kMostStackedParts && aspect(all.box) < kWidestUsualDigit) {
+  if (rows.size() > 1 && digits.size() <= kMostStackedParts &&
+      aspect(all.box) < kWidestUsualDigit) {
     DigitReading whole = read(all);
     if (whole.confidence >= kSureConfidence) return {std::move(whole)};
   }

@@ -33,7 +33,8 @@ bool belongs_to(const Piece& piece, const Piece& writing, const InkImage& image)
   const Box& box = piece.box;
   const int height = writing.box.height;
   if (box.longer_side() > 1.5 * height || 2 * height < image.height) return false;
-  const bool stands_level = 2 * box.height > height && united(box, writing.box).height < 1.4 * height;
+  const bool stands_level =
+      2 * box.height > height && united(box, writing.box).height < 1.4 * height;
   return stands_level ? area_near_border(piece, image, 1) < 0.9 * box.height
                       : gap_between(piece, writing) < 0.15 * height;
 }
