@@ -11,7 +11,7 @@ pkg_check_modules(archives REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzip lib
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif)
 
 digitlab_embed("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
-digitlab_sources(sources support model plan runtime runtime/cpu dataset ink insight train)
+digitlab_sources(sources support model plan runtime runtime/cpu dataset ink insight train bench)
 add_library(digitlab_host STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 target_compile_definitions(digitlab_host PUBLIC DIGITLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(digitlab_host

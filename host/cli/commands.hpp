@@ -10,6 +10,7 @@ std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> eval_command();
 std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> doctor_command();
 

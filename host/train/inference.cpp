@@ -46,13 +46,15 @@ struct Inference::Parts {
               .output = stages.front().input},
              model.standardization) {}
 
+  Plan plan(Format format, int rows) const {
+    Plan plan{feed.gather(format, rows)};
+    for (const Stage& stage : stages) append_forward(plan, stage, rows);
+    return plan;
+  }
+
   Program& program(Format format, int rows) {
     std::unique_ptr<Program>& compiled = programs[{format, rows}];
-    if (!compiled) {
-      Plan plan{feed.gather(format, rows)};
-      for (const Stage& stage : stages) append_forward(plan, stage, rows);
-      compiled = arena.backend().compile(plan);
-    }
+    if (!compiled) compiled = arena.backend().compile(plan(format, rows));
     return *compiled;
   }
 
@@ -92,6 +94,12 @@ std::vector<float> Inference::logits(const Samples& samples) {
     logits.insert(logits.end(), batch.begin(), batch.end());
   }
   return logits;
+}
+
+Plan Inference::staged_plan(const Samples& samples) {
+  const int rows = std::min(parts_->batch, samples.count());
+  parts_->feed.send(samples, 0, rows, 0);
+  return parts_->plan(samples.format(), rows);
 }
 
 std::vector<float> probabilities(const Model& model, std::span<const float> logits) {

@@ -30,6 +30,9 @@ class Inference {
   // [samples][classes], before the output function and the temperature.
   std::vector<float> logits(const Samples& samples);
 
+  // For timing: sends the first batch to the device, and returns what logits() would run on it.
+  Plan staged_plan(const Samples& samples);
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -4,19 +4,14 @@
 
 #include <fmt/format.h>
 
+#include "host/support/csv_cell.hpp"
+
 namespace digitlab {
 namespace {
 
 CurvePoint joined(const CurvePoint& earlier, CurvePoint later) {
   later.score += earlier.score;
   return later;
-}
-
-// Spreadsheets run a cell that starts like a formula, quoted or not, unless an apostrophe leads.
-std::string text_cell(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
 }
 
 }  // namespace

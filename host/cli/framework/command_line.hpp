@@ -54,10 +54,10 @@ class Flags {
     });
   }
 
- private:
   static std::int64_t parse_number(const std::string& name, const std::string& text,
                                    std::int64_t least, std::int64_t most);
 
+ private:
   CLI::App& app_;
   std::string group_ = "Options";
 };

@@ -1,0 +1,86 @@
+#include "host/bench/workload.hpp"
+
+#include <algorithm>
+
+#include "host/dataset/catalogue.hpp"
+#include "host/dataset/selection.hpp"
+#include "host/dataset/synthetic.hpp"
+#include "host/support/error.hpp"
+#include "host/train/trainer.hpp"
+
+namespace digitlab::bench {
+namespace {
+
+constexpr int kDistinctDigits = 1024;
+constexpr int kMnistCount = 60'000;
+constexpr std::size_t kMnistBytes = kMnistCount * 28 * 28;
+constexpr double kMostBytes = 4e9;
+
+template <class Value>
+void repeat(std::vector<Value>& values, const std::vector<Value>& source, std::size_t size) {
+  if (source.empty()) return;
+  while (values.size() < size) {
+    const std::size_t from = values.size() % source.size();
+    const std::size_t count = std::min(source.size() - from, size - values.size());
+    values.insert(values.end(), source.begin() + from, source.begin() + from + count);
+  }
+  values.resize(size);
+}
+
+}  // namespace
+
+Workload::Workload(const Recipe& recipe, Reporter& reporter) {
+  std::vector<std::string> classes;
+  if (const CatalogueEntry* published =
+          find_in_catalogue(recipe.data.empty() ? "mnist" : recipe.data.front())) {
+    source_ = synthetic_digits(0, kDistinctDigits);
+    classes.resize(published->class_count);
+  } else {
+    TrainingData data = load_training_data(recipe, reporter);
+    source_ = std::move(data.train);
+    classes = std::move(data.classes);
+  }
+  model_ = untrained_model(recipe, source_, std::move(classes));
+  training_set_.shape = source_.shape;
+}
+
+Subject Workload::subject() const {
+  std::vector<Layer> layers;
+  for (const PlacedLayer& placed : model_.network.layers()) layers.push_back(placed.layer);
+  return {model_.recipe.name, to_string(layers), model_.recipe.batch, model_.network.parameters()};
+}
+
+Samples Workload::samples(int count) const {
+  Samples samples{.shape = source_.shape};
+  resize(samples, count);
+  return samples;
+}
+
+const Samples& Workload::training_set(int batch) {
+  const std::size_t sample_bytes = source_.raw().size() / source_.count();
+  const int wanted = std::clamp<std::size_t>(kMnistBytes / sample_bytes, 1, kMnistCount);
+  resize(training_set_, round_up(wanted, batch));
+  return training_set_;
+}
+
+double Workload::flops(Job job) const {
+  const double forward = 2.0 * model_.network.multiply_adds();
+  if (job == Job::infer) return forward;
+  // Each layer has two more products going back, but the first needs no gradient for its input.
+  const PlacedLayer& first =
+      *std::ranges::find_if(model_.network.layers(),
+                            [](const PlacedLayer& placed) { return placed.layer.has_weights(); });
+  return 3 * forward - 2.0 * first.weights.count * first.window.output.pixels();
+}
+
+void Workload::resize(Samples& samples, int count) const {
+  const std::size_t size = std::size_t{1} * count * source_.shape.size();
+  if (size * size_of(source_.format()) > kMostBytes) {
+    throw Error("{} of these samples would fill over {:.0f} GB", count, kMostBytes / 1e9);
+  }
+  repeat(samples.bytes, source_.bytes, size);
+  repeat(samples.floats, source_.floats, size);
+  repeat(samples.labels, source_.labels, count);
+}
+
+}  // namespace digitlab::bench
