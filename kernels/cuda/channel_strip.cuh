@@ -15,8 +15,11 @@
 
 namespace digitlab::cuda {
 
+// The most that one block has.
 inline constexpr int kStripThreads = 512;
-inline constexpr int kStripChannels = 32;  // the most that one block takes
+inline constexpr int kStripChannels = 32;
+
+inline constexpr int kMostPositionsInOnePart = 1024;
 
 struct StripGrid {
   dim3 blocks;
@@ -26,14 +29,16 @@ struct StripGrid {
     const int packs = chain.channels / pack_width;
     int across = 1;
     while (across < packs && across * pack_width < kStripChannels) across *= 2;
-    const int down = kStripThreads / across;
+    // A few more turns of a loop cost less than a second launch, and narrow strips need fewer.
+    const bool one_part = sums && chain.positions <= kMostPositionsInOnePart;
+    while (one_part && across * pack_width > 8 && across * chain.positions > kStripThreads)
+      across /= 2;
+    const int down = at_most<std::int64_t>(
+        round_up<std::int64_t>(chain.positions, kWarpSize / across), kStripThreads / across);
     const int strips = ceil_div(packs, across);
-    const std::int64_t turns = ceil_div<std::int64_t>(chain.positions, down);
-    // A few more turns of a loop cost less than a second launch.
-    constexpr int kTurnsWorthALaunch = 8;
-    const int fitting = at_least(multiprocessors / strips, 1);
-    const int parts = sums && turns <= kTurnsWorthALaunch ? 1 : at_most<std::int64_t>(turns, fitting);
-    blocks = dim3(strips, parts);
+    const int most_parts = one_part ? 1 : at_least(multiprocessors / strips, 1);
+    blocks = dim3(strips,
+                  at_most<std::int64_t>(ceil_div<std::int64_t>(chain.positions, down), most_parts));
     threads = dim3(across, down);
   }
 
@@ -89,20 +94,19 @@ class ChannelStrip {
   // Turns each thread's sums into its block's: within each warp first, then across the warps.
   template <int kCount>
   __device__ __forceinline__ void add_across_block(ChannelSums<kCount, kWidth>& sums) const {
-    constexpr int kWarps = kStripThreads / kWarpSize;
-    static_assert(kCount <= kWarps && kStripChannels == kWarpSize);
-    auto& shared = shared_memory<float[kCount][kWarps][kStripChannels]>();
+    static_assert(kStripChannels <= kWarpSize);
+    auto& shared = shared_memory<float[kCount][kStripThreads / kWarpSize][kStripChannels]>();
     const int across = blockDim.x;
+    const int warps = across * blockDim.y / kWarpSize;
     for_each_sum(sums, [&](int k, int column, float& sum) {
       sum = warp_sum(sum, across);
       if (lane() < across) shared[k][warp()][column] = sum;
     });
     __syncthreads();
-    if (warp() < kCount && lane() < across * kWidth) {
-      auto& warps = shared[warp()];
+    for (int k = warp(); k < kCount && lane() < across * kWidth; k += warps) {
       float total = 0.0f;
-      for (const auto& one_warp : warps) total += one_warp[lane()];
-      warps[0][lane()] = total;
+      for (int other = 0; other < warps; ++other) total += shared[k][other][lane()];
+      shared[k][0][lane()] = total;
     }
     __syncthreads();
     for_each_sum(sums, [&](int k, int column, float& sum) { sum = shared[k][0][column]; });

@@ -17,7 +17,7 @@ namespace {
 constexpr int kShortestPart = 4 * kDepthStep;
 
 template <class Tile, Copying kPatchCopying, Copying kGradientCopying>
-__global__ void __launch_bounds__(kTileThreads)
+__global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
     correlate(Patches<__half> patches, StoredMatrix<__half> gradients, int part_length,
               float* parts) {
   const int taps = patches.columns;
@@ -59,7 +59,8 @@ void enqueue(Queue& queue, const ConvolutionFilterGradient& convolution) {
 
   // Copying by value waits for each load, so it takes more blocks to keep a multiprocessor busy.
   using enum Copying;
-  if (!fills_chunks(filters)) return start(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
+  if (!fills_chunks(filters))
+    return start(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
   if (!fills_chunks(window.input.channels)) {  // as in a first layer
     return start(SmallTile{}, &correlate<SmallTile, by_value, by_chunk>, 4);
   }

@@ -9,7 +9,7 @@ namespace digitlab::cuda {
 namespace {
 
 template <class Tile, Copying kCopying>
-__global__ void __launch_bounds__(kTileThreads)
+__global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
     convolve(Patches<__half> patches, StoredMatrix<__half> filters, __half* output) {
   using PatchSlice = Slice<Tile::kRows, Layout::side_by_depth, kCopying>;
   using FilterSlice = Slice<Tile::kColumns, Layout::side_by_depth, kCopying>;

@@ -56,7 +56,7 @@ __host__ __device__ int parities(int length, int stride) { return at_most(stride
 
 // `patches` is set up for a parity that meets the most taps across. Any other meets one fewer.
 template <class Tile, Copying kCopying>
-__global__ void __launch_bounds__(kTileThreads)
+__global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
     convolve_backward(ConvolutionInputGradient convolution, Patches<__half> patches,
                       Divisor fewer_taps) {
   const Window& window = convolution.window;

@@ -59,7 +59,8 @@ __global__ void __launch_bounds__(kBlockThreads) gather_rows(Gather gather) {
     for (int first = threadIdx.x; first < size; first += kAtOnce * kBlockThreads) {
       float values[kAtOnce];
 #pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) values[i] = value_at(at_most(first + i * kBlockThreads, size - 1));
+      for (int i = 0; i < kAtOnce; ++i)
+        values[i] = value_at(at_most(first + i * kBlockThreads, size - 1));
 #pragma unroll
       for (int i = 0; i < kAtOnce; ++i) {
         const int element = first + i * kBlockThreads;

@@ -11,6 +11,8 @@ __global__ void apply_mask(Mask mask) {
 
 }  // namespace
 
-void enqueue(Queue& queue, const Mask& mask) { launch_threads(queue, apply_mask, mask.count, mask); }
+void enqueue(Queue& queue, const Mask& mask) {
+  launch_threads(queue, apply_mask, mask.count, mask);
+}
 
 }  // namespace digitlab::cuda

@@ -26,7 +26,8 @@ __global__ void blend_momentum(MuonMomentum muon, float* squares) {
 template <class Element>
 __global__ void scale_to_unit_norm(MuonMomentum muon, const float* squares) {
   float sum = 0.0f;
-  for (unsigned block = threadIdx.x; block < gridDim.x; block += kBlockThreads) sum += squares[block];
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += kBlockThreads)
+    sum += squares[block];
   const float scale = muon_scale(block_sum(sum));
   for (std::int64_t i = thread_number(); i < muon.count; i += gridDim.x * kBlockThreads) {
     store(muon.output.as<Element>()[i], muon.gradient[i] * scale);

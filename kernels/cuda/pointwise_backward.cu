@@ -66,7 +66,8 @@ struct BackwardThread<Pack<Element, kWidth>> {
       const Wide slope_after = slopes(chain.after, links.rescale(normalized));
       Wide gradient = widen(loaded.gradient);
       // The gradient may come from cuBLAS, which overflows to infinity.
-      for (int i = 0; i < kWidth; ++i) gradient[i] = saturate<Element>(gradient[i]) * slope_after[i];
+      for (int i = 0; i < kWidth; ++i)
+        gradient[i] = saturate<Element>(gradient[i]) * slope_after[i];
       use(at, Terms{links.drop_out(gradient, at), normalized, slopes(chain.before, biased)});
     });
   }
@@ -96,7 +97,7 @@ struct BackwardThread<Pack<Element, kWidth>> {
 
 // For a chain with no batch statistics. `bias_parts` is [part][channels], or null.
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads)
+__global__ void __launch_bounds__(kStripThreads, 1)
     backpropagate(PointwiseBackward pointwise, float* bias_parts) {
   const BackwardThread<Values> thread(pointwise);
   ChannelSums<1, Values::kWidth> bias_gradient{};
@@ -114,7 +115,7 @@ __global__ void __launch_bounds__(kStripThreads)
 }
 
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads)
+__global__ void __launch_bounds__(kStripThreads, 1)
     sum_norm_terms_in_parts(PointwiseBackward pointwise, float* parts) {
   const BackwardThread<Values> thread(pointwise);
   auto sums = thread.sum_norm_terms();
@@ -123,7 +124,7 @@ __global__ void __launch_bounds__(kStripThreads)
 }
 
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads)
+__global__ void __launch_bounds__(kStripThreads, 1)
     backpropagate_through_batch(PointwiseBackward pointwise, const float* parts) {
   const BackwardThread<Values> thread(pointwise);
   const int wanted = blockIdx.y == 0 && pointwise.bias_gradient != nullptr ? kNormSums : kSG;

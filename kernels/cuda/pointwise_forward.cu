@@ -71,7 +71,7 @@ struct ForwardThread {
 };
 
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads)
+__global__ void __launch_bounds__(kStripThreads, 1)
     sum_moments_in_parts(PointwiseForward pointwise, float* parts) {
   const ForwardThread<Values> thread(pointwise);
   auto sums = thread.sum_moments(thread.pivot());
@@ -80,14 +80,15 @@ __global__ void __launch_bounds__(kStripThreads)
 }
 
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads)
+__global__ void __launch_bounds__(kStripThreads, 1)
     apply_chain(PointwiseForward pointwise, const float* parts) {
   ForwardThread<Values> thread(pointwise);
   if (pointwise.chain.norm.batch_mean != nullptr) thread.use_batch_statistics(parts);
   const auto& links = thread.links;
   thread.strip.for_each([&](std::int64_t at) { return thread.load(at); },
                         [&](std::int64_t at, Values input) {
-                          const auto normed = links.rescale(links.normalize(thread.norm_input(input)));
+                          const auto normed =
+                              links.rescale(links.normalize(thread.norm_input(input)));
                           const auto activated = activations(pointwise.chain.after, normed);
                           store(pointwise.output.as<Values>()[at], links.drop_out(activated, at));
                         });

@@ -14,6 +14,7 @@ namespace digitlab::cuda {
 
 inline constexpr int kTileWarps = 4;
 inline constexpr int kTileThreads = kTileWarps * kWarpSize;
+inline constexpr int kTilesEachMultiprocessor = 4;  // as many as shared memory holds on an H100
 inline constexpr int kDepthStep = 32;
 
 template <int kRowCount, int kColumnCount, int kStageCount>
@@ -152,7 +153,8 @@ class TileProduct {
       if (columns % Chunk::kWidth == 0) {
         *reinterpret_cast<uint4*>(to) = reinterpret_cast<const uint4&>(result[row][column]);
       } else {
-        for (int i = 0; i < at_most(columns_left, Chunk::kWidth); ++i) to[i] = result[row][column + i];
+        for (int i = 0; i < at_most(columns_left, Chunk::kWidth); ++i)
+          to[i] = result[row][column + i];
       }
     }
   }

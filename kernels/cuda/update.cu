@@ -50,7 +50,8 @@ __global__ void update_parameters(Update update) {
   store_if_kept(update.second, at, second);
   store_if_kept(update.largest_second, at, largest);
   store_if_kept(update.average, at, average);
-  if (update.narrow_values) store(update.narrow_values.as<Pack<__half, 4>>()[thread_number()], values);
+  if (update.narrow_values)
+    store(update.narrow_values.as<Pack<__half, 4>>()[thread_number()], values);
 }
 
 }  // namespace

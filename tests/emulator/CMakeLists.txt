@@ -19,3 +19,5 @@ target_link_libraries(digitlab_cuda_emulated
 # Halves then convert in one instruction.
 target_compile_options(digitlab_cuda_emulated PRIVATE -march=x86-64-v3)
 set_source_files_properties(machine/cublas.cpp machine/memory.cpp machine/ptx.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=alignment")
+
+digitlab_test(test-emulator digitlab_cuda_emulated digitlab_emulator_headers)

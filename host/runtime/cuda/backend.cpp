@@ -56,8 +56,9 @@ void CudaBackend::zero(void* destination, std::size_t bytes) {
 
 void CudaBackend::upload(void* destination, std::span<const std::byte> source) {
   make_current();
-  check(cudaMemcpyAsync(destination, source.data(), source.size(), cudaMemcpyHostToDevice, stream()),
-        "copy to the GPU");
+  check(
+      cudaMemcpyAsync(destination, source.data(), source.size(), cudaMemcpyHostToDevice, stream()),
+      "copy to the GPU");
   synchronize();
 }
 

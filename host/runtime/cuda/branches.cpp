@@ -37,7 +37,8 @@ std::vector<Placement> place_on_branches(const Plan& plan) {
     const Footprint& footprint = footprints.emplace_back(operation);
     Frontier needed;
     for (int earlier = 0; earlier < number; ++earlier) {
-      if (footprint.conflicts_with(footprints[earlier])) needed[placements[earlier].branch] = earlier;
+      if (footprint.conflicts_with(footprints[earlier]))
+        needed[placements[earlier].branch] = earlier;
     }
 
     Placement placement{.branch = choose_branch(last, needed)};

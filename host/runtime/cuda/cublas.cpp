@@ -92,13 +92,13 @@ void Cublas::multiply(const MatrixProduct& product, cudaStream_t stream,
   const Matrix& right = product.right;
   const int left_row_length = left.transposed ? product.rows : product.depth;
   const int right_row_length = right.transposed ? product.depth : product.columns;
-  require(cublas.gemm(handle_, operation_on(right), operation_on(left), product.columns,
-                      product.rows, product.depth, &product.alpha, right.values.data,
-                      type_of(right.values), right_row_length, left.values.data,
-                      type_of(left.values), left_row_length, &product.beta, product.output.data,
-                      type_of(product.output), product.columns, CUBLAS_COMPUTE_32F,
-                      CUBLAS_GEMM_DEFAULT),
-          "multiply two matrices");
+  require(
+      cublas.gemm(handle_, operation_on(right), operation_on(left), product.columns, product.rows,
+                  product.depth, &product.alpha, right.values.data, type_of(right.values),
+                  right_row_length, left.values.data, type_of(left.values), left_row_length,
+                  &product.beta, product.output.data, type_of(product.output), product.columns,
+                  CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+      "multiply two matrices");
 }
 
 }  // namespace digitlab::cuda

@@ -102,7 +102,8 @@ void Footprint::note(const PointwiseBackward& pointwise) {
   reads(pointwise.input, values(chain));
   reads(pointwise.output_gradient, values(chain));
   writes(pointwise.input_gradient, values(chain));
-  for (float* array : {pointwise.bias_gradient, pointwise.gain_gradient, pointwise.offset_gradient}) {
+  for (float* array :
+       {pointwise.bias_gradient, pointwise.gain_gradient, pointwise.offset_gradient}) {
     writes(array, chain.channels);
   }
 }

@@ -58,7 +58,8 @@ void GraphProgram::run(int repeats) {
   backend_.make_current();
   while (repeats > 0) {
     const bool many = repeats >= kManySteps;
-    check(cudaGraphLaunch((many ? many_steps_ : one_step_).get(), backend_.stream()), "run a graph");
+    check(cudaGraphLaunch((many ? many_steps_ : one_step_).get(), backend_.stream()),
+          "run a graph");
     repeats -= many ? kManySteps : 1;
   }
 }

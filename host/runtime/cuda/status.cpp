@@ -14,9 +14,8 @@ constexpr int kOldestCapability = 75;
 
 CudaStatus unusable(std::string reason, std::string remedy) {
   cudaGetLastError();
-  return {.emulated = DIGITLAB_CUDA_EMULATED,
-          .reason = std::move(reason),
-          .remedy = std::move(remedy)};
+  return {
+      .emulated = DIGITLAB_CUDA_EMULATED, .reason = std::move(reason), .remedy = std::move(remedy)};
 }
 
 // CUDA gives one error for a driver that is old and for none at all.
@@ -47,8 +46,9 @@ CudaStatus explain(cudaError_t error) {
       return unusable("the NVIDIA driver sees no GPU",
                       "check nvidia-smi and CUDA_VISIBLE_DEVICES; give a container --gpus all");
     case cudaErrorDevicesUnavailable:
-      return unusable("the GPU is busy, or reserved for one process",
-                      "end the program that holds it (nvidia-smi lists it), or use --device cuda:N");
+      return unusable(
+          "the GPU is busy, or reserved for one process",
+          "end the program that holds it (nvidia-smi lists it), or use --device cuda:N");
     case cudaErrorMemoryAllocation:
       return unusable("the GPU is out of memory", "close other programs that use it");
     case cudaErrorUnsupportedPtxVersion:
@@ -86,8 +86,9 @@ CudaStatus examine(int ordinal) {
   try {
     cuda::load_cublas();
   } catch (const Error& missing) {
-    return unusable(missing.what(),
-                    fmt::format("install cuBLAS {} and add its folder to LD_LIBRARY_PATH", kToolkit));
+    return unusable(
+        missing.what(),
+        fmt::format("install cuBLAS {} and add its folder to LD_LIBRARY_PATH", kToolkit));
   }
   return {.available = true, .emulated = DIGITLAB_CUDA_EMULATED, .reason = found};
 }

@@ -27,7 +27,8 @@ using Floats = Pack<float, kWidth>;
 // Brings a value into the finite range of Element. A NaN stays, so that divergence shows.
 template <class Element>
 __device__ __forceinline__ float saturate(float value) {
-  if constexpr (std::is_same_v<Element, __half>) return at_most(at_least(value, -65504.0f), 65504.0f);
+  if constexpr (std::is_same_v<Element, __half>)
+    return at_most(at_least(value, -65504.0f), 65504.0f);
   return value;
 }
 

@@ -82,8 +82,8 @@ __device__ __forceinline__ void cp_async_wait_group() {
 #else
 
 // Turing lacks these, and callers ask has_ampere_instructions() first.
-__device__ inline void mma_m16n8k16(float (&/*sums*/)[4], const std::uint32_t (&/*a*/)[4],
-                                    const std::uint32_t (&/*b*/)[2]) {
+__device__ inline void mma_m16n8k16(float (& /*sums*/)[4], const std::uint32_t (& /*a*/)[4],
+                                    const std::uint32_t (& /*b*/)[2]) {
   __trap();
 }
 __device__ inline void cp_async_16(void* /*to*/, const void* /*from*/, int /*bytes*/) { __trap(); }

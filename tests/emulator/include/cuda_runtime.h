@@ -129,5 +129,6 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel parameters");
   (emulator::refuse_host_pointers<Parameters>(arguments), ...);
   return emulator::launch_kernel(
-      *config, [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
+      *config,
+      [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
 }

@@ -67,7 +67,8 @@ void multiply(float alpha, const Operand& a, const Operand& b, float beta, const
       // With a beta of zero, C is not read. A half overflows to infinity.
       const float value = alpha * sums[i] + (beta == 0.0f ? 0.0f : beta * c.at(i, j));
       if (c.type == CUDA_R_32F) static_cast<float*>(output)[c.index(i, j)] = value;
-      if (c.type == CUDA_R_16F) static_cast<_Float16*>(output)[c.index(i, j)] = static_cast<_Float16>(value);
+      if (c.type == CUDA_R_16F)
+        static_cast<_Float16*>(output)[c.index(i, j)] = static_cast<_Float16>(value);
     }
   }
 }
@@ -114,7 +115,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
   const Operand left{a, a_type, lda, m, k, transa};
   const Operand right{b, b_type, ldb, k, n, transb};
   const Operand result{c, c_type, ldc, m, n};
-  if (a_type != b_type || (c_type != a_type && c_type != CUDA_R_32F)) return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (a_type != b_type || (c_type != a_type && c_type != CUDA_R_32F))
+    return CUBLAS_STATUS_NOT_SUPPORTED;
   for (const Operand& operand : {left, right, result}) {
     if (!operand.has_valid_shape()) return CUBLAS_STATUS_INVALID_VALUE;
     operand.require_device_memory();
@@ -133,13 +135,17 @@ namespace digitlab::cuda {
 using Symbols = std::map<std::string_view, void*>;
 
 void* dlopen(const char* name, int /*flags*/) {
-#define SYMBOL(function) {#function, reinterpret_cast<void*>(function)}
+#define SYMBOL(function)                         \
+  {                                              \
+    #function, reinterpret_cast<void*>(function) \
+  }
   static Symbols symbols{SYMBOL(cublasCreate_v2),       SYMBOL(cublasDestroy_v2),
                          SYMBOL(cublasSetMathMode),     SYMBOL(cublasSetStream_v2),
                          SYMBOL(cublasSetWorkspace_v2), SYMBOL(cublasGetStatusString),
                          SYMBOL(cublasGemmEx)};
 #undef SYMBOL
-  const bool found = name == std::string_view("libcublas.so.13") && !emulator::has_fault("no-cublas");
+  const bool found =
+      name == std::string_view("libcublas.so.13") && !emulator::has_fault("no-cublas");
   return found ? &symbols : nullptr;
 }
 

@@ -1,6 +1,5 @@
 #include "tests/emulator/machine/memory.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <map>
@@ -19,20 +18,16 @@ namespace {
 constexpr std::size_t kPage = 4096;
 constexpr std::size_t kDeviceAlignment = 256;
 
-// It reads as NaN too, but differs from fresh memory, so that a stray copy of that shows.
-std::byte red_zone_byte(const std::byte* at) {
-  return reinterpret_cast<std::uintptr_t>(at) % 2 == 0 ? std::byte{0xFF} : std::byte{0x7F};
-}
+// What a red zone holds, from an even address on. It reads as NaN too, but differs from fresh
+// memory, so that a stray copy of that shows.
+constexpr auto kRedPaint = [] {
+  std::array<unsigned char, kPage + 1> paint{};
+  for (std::size_t i = 0; i < paint.size(); ++i) paint[i] = i % 2 == 0 ? 0xFF : 0x7F;
+  return paint;
+}();
 
-void paint(std::span<std::byte> zone) {
-  for (std::byte& byte : zone) byte = red_zone_byte(&byte);
-  ASAN_POISON_MEMORY_REGION(zone.data(), zone.size());
-}
-
-__attribute__((no_sanitize_address)) bool is_intact(const std::byte* begin, const std::byte* end) {
-  std::byte changes{};
-  for (const std::byte* at = begin; at != end; ++at) changes |= *at ^ red_zone_byte(at);
-  return changes == std::byte{};
+const unsigned char* paint_for(std::span<std::byte> zone) {
+  return &kRedPaint[reinterpret_cast<std::uintptr_t>(zone.data()) % 2];
 }
 
 struct DeviceMemory {
@@ -59,8 +54,11 @@ GuardedMemory::GuardedMemory(std::size_t bytes, std::size_t alignment) {
   // Overruns are likelier than underruns, so the end lies against its guard page.
   const std::size_t before = inner - digitlab::round_up(bytes, alignment);
   usable_ = open.subspan(before, bytes);
-  paint(open.first(before));
-  paint(open.subspan(before + bytes));
+  red_zones_ = {open.first(before), open.subspan(before + bytes)};
+  for (const std::span zone : red_zones_) {
+    std::memcpy(zone.data(), paint_for(zone), zone.size());
+    ASAN_POISON_MEMORY_REGION(zone.data(), zone.size());
+  }
 }
 
 GuardedMemory::~GuardedMemory() {
@@ -78,9 +76,11 @@ bool GuardedMemory::holds(const void* start, std::size_t size) const {
 void GuardedMemory::fill_with_nan() { std::memset(usable_.data(), kNanByte, usable_.size()); }
 
 void GuardedMemory::check_red_zones() const {
-  if (!is_intact(mapping_.data() + kPage, usable_.data()) ||
-      !is_intact(usable_.data() + usable_.size(), mapping_.data() + mapping_.size() - kPage)) {
-    fail("a kernel wrote out of bounds");
+  for (const std::span zone : red_zones_) {
+    ASAN_UNPOISON_MEMORY_REGION(zone.data(), zone.size());
+    if (std::memcmp(zone.data(), paint_for(zone), zone.size()) != 0)
+      fail("a kernel wrote out of bounds");
+    ASAN_POISON_MEMORY_REGION(zone.data(), zone.size());
   }
 }
 
@@ -110,11 +110,6 @@ bool is_device_memory(const void* start, std::size_t bytes) {
   const std::scoped_lock lock(device().mutex);
   const auto below = device().allocations.lower_bound(start);
   return below != device().allocations.end() && below->second->holds(start, bytes);
-}
-
-void check_device_red_zones() {
-  const std::scoped_lock lock(device().mutex);
-  for (const auto& [start, memory] : device().allocations) memory->check_red_zones();
 }
 
 void refuse_host_addresses(std::span<const std::byte> argument) {

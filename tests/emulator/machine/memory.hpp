@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 
 namespace emulator {
 
 // Memory that starts full of NaN, between two pages that fault when touched. What alignment leaves
-// over on either side is a red zone, which check_red_zones() and AddressSanitizer watch.
+// over on either side is a red zone, which AddressSanitizer watches and the destructor checks.
 class GuardedMemory {
  public:
   GuardedMemory(std::size_t bytes, std::size_t alignment);
@@ -22,6 +23,7 @@ class GuardedMemory {
  private:
   std::span<std::byte> mapping_;
   std::span<std::byte> usable_;
+  std::array<std::span<std::byte>, 2> red_zones_;
 };
 
 // All ones is a NaN as a float and as a half.
@@ -31,7 +33,6 @@ void* allocate_device_memory(std::size_t bytes);
 bool free_device_memory(void* memory);
 std::size_t device_bytes_in_use();
 bool is_device_memory(const void* start, std::size_t bytes);
-void check_device_red_zones();
 
 // Fails if any eight aligned bytes are the address of something on the host.
 void refuse_host_addresses(std::span<const std::byte> argument);

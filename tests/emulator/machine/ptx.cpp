@@ -1,9 +1,12 @@
-// What each PTX instruction does, from the tables of the PTX manual. In them, g is lane / 4 and t is
-// lane % 4, and a register holds the listed half in its low bits and the next along k in its high.
+// What each PTX instruction does, from the tables of the PTX manual. In them, g is lane / 4 and t
+// is lane % 4, and a register holds the listed half in its low bits and the next along k in its
+// high.
 
 #include "kernels/cuda/simt/ptx.cuh"
 
 #include <cstring>
+
+#include <immintrin.h>
 
 #include "tests/emulator/machine/scheduler.hpp"
 #include "tests/emulator/machine/settings.hpp"
@@ -63,9 +66,8 @@ struct Product {
 };
 
 void unpack(std::uint32_t pair, float& low, float& high) {
-  const auto halves = std::bit_cast<std::array<_Float16, 2>>(pair);
-  low = static_cast<float>(halves[0]);
-  high = static_cast<float>(halves[1]);
+  low = _cvtsh_ss(pair & 0xFFFFU);
+  high = _cvtsh_ss(pair >> 16);
 }
 
 // A is (g, 2t) (g + 8, 2t), and for k16 also (g, 2t + 8) (g + 8, 2t + 8).

@@ -6,9 +6,9 @@
 
 #include "tests/emulator/machine/device_code.hpp"
 
-// Runs a kernel on the calling host thread, a block at a time, in shuffled order. A CUDA thread runs
-// until it has to meet others, and a warp gets as far ahead of the rest as its barriers allow. So a
-// missing barrier changes the result.
+// Runs a kernel on the calling host thread, a block at a time, in shuffled order. A CUDA thread
+// runs until it has to meet others, and a warp gets as far ahead of the rest as its barriers allow.
+// So a missing barrier changes the result.
 
 namespace emulator {
 

@@ -16,7 +16,8 @@ int multiprocessors();
 // DIGITLAB_EMULATOR_FAULT
 bool has_fault(std::string_view name);
 
-// For the orders that a GPU leaves open. DIGITLAB_EMULATOR_SEED seeds it, once for each host thread.
+// For the orders that a GPU leaves open. DIGITLAB_EMULATOR_SEED seeds it, once for each host
+// thread.
 std::minstd_rand& shuffler();
 
 // Reports what would be undefined or fatal on a GPU, and ends the process.

@@ -138,12 +138,10 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return destroy(graph); }
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) { return destroy(executable); }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  emulator::check_device_red_zones();
   return emulator::refuse_if_capturing(stream);
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  emulator::check_device_red_zones();
   return spoil_if([](const Capture& /*capture*/) { return true; });
 }
 

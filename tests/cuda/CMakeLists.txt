@@ -1,0 +1,22 @@
+digitlab_backend_test(test-cuda)
+
+# The C++ compiler takes the tests of device code for the emulator, and nvcc takes them for a GPU.
+digitlab_sources(emulated_only emulated)
+set_source_files_properties(simt_test.cu PROPERTIES LANGUAGE CXX)
+target_sources(test-cuda PRIVATE simt_test.cu ${emulated_only})
+target_link_libraries(test-cuda PRIVATE digitlab_emulator_headers GTest::gmock)
+target_compile_options(test-cuda PRIVATE -O0)
+if(DIGITLAB_CUDA)
+  file(CONFIGURE OUTPUT simt_on_gpu.cu CONTENT "#include \"tests/cuda/simt_test.cu\"\n")
+  target_sources(test-cuda-gpu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/simt_on_gpu.cu")
+  set_target_properties(test-cuda-gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
+# The operations again, on GPUs that take other branches and divide the work otherwise.
+function(operations_on name filter architecture multiprocessors)
+  add_test(NAME test-operations-${name} COMMAND test-operations --gtest_filter=${filter})
+  set_tests_properties(test-operations-${name} PROPERTIES ENVIRONMENT
+    "DIGITLAB_EMULATOR_ARCH=${architecture};DIGITLAB_EMULATOR_SMS=${multiprocessors};DIGITLAB_EMULATOR_SEED=${architecture}")
+endfunction()
+operations_on(small-turing "Convolutions.*/cuda_*" 75 1)
+operations_on(large-hopper "Convolutions.*/cuda_mixed:*Counts/cuda_mixed" 90 132)
