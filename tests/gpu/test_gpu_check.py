@@ -87,6 +87,15 @@ def test_only_the_ptx_stage_forces_ptx(machine):
     assert machine.check() == ("failed", {"ptx-test-one-gpu": "exit status 1"})
 
 
+def test_a_build_for_one_gpu_has_no_ptx_to_check(machine):
+    machine.install(
+        "build/tests/test-one-gpu", "echo 'no usable GPU: this build has no code for X'"
+    )
+    expected = {"ptx-test-one-gpu": "the build has no PTX for this GPU"}
+    assert machine.check("ptx") == ("passed", expected)
+    assert machine.check("tests")[0] == "failed"
+
+
 def test_each_recipe_has_its_own_floor(machine):
     expected = {"training-cnn-deep": "9930 correct, fewer than 9950"}
     assert machine.check("training", CORRECT="9930") == ("failed", expected)

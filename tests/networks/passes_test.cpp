@@ -168,7 +168,7 @@ class PassFixture : public BackendFixture {
         check_epoch(subject, style, 8 * std::sqrt(rounding_of(format())));
         subject.smooth();
       }
-      check_epoch(subject, style, 2 * forward_error());
+      check_epoch(subject, style, is_mixed() ? 32 * rounding_of(format()) : 2e-5);
     }
   }
 

@@ -107,10 +107,12 @@ testing::AssertionResult OperationFixture::unchanged(const Tensor& tensor) const
   return reference::close(read(tensor), tensor.values, 0.0);
 }
 
-void OperationFixture::TearDown() {
+void OperationFixture::release() {
   for (const std::byte* start : guards_) {
-    ASSERT_TRUE(fetch(start, guard().size()) == guard()) << "a write went past a tensor's end";
+    EXPECT_TRUE(fetch(start, guard().size()) == guard()) << "a write went past a tensor's end";
   }
+  guards_.clear();
+  buffers_.clear();
 }
 
 // CUDA buffers get no guard, which would hide an overrun from the emulator and the sanitizer.

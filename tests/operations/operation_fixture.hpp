@@ -55,9 +55,12 @@ class OperationFixture : public BackendFixture {
                                  double scale = 0.0) const;
   testing::AssertionResult unchanged(const Tensor& tensor) const;
 
+  // Frees every tensor, and fails if anything wrote past the end of one. A test of many cases calls
+  // it after each, because the emulator inspects all live buffers at every launch.
+  void release();
+
  protected:
-  // Fails if anything wrote past the end of a tensor.
-  void TearDown() override;
+  void TearDown() override { release(); }
 
  private:
   void* place_bytes(std::span<const std::byte> bytes);

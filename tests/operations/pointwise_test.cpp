@@ -128,6 +128,7 @@ class PointwiseFixture : public OperationFixture {
     check_backward(twins, input, scale, false);
     check_backward(twins, input, scale, true);
     EXPECT_TRUE(unchanged(input));
+    release();
   }
 
   // The four settings of bias and dropout meet each activation, in both places, on both widths.

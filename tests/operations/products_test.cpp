@@ -47,6 +47,7 @@ class ProductFixture : public OperationFixture {
                                             reference::scaled(addend.values, c.beta));
     EXPECT_TRUE(holds(output, expected, 1.0));
     EXPECT_TRUE(unchanged(addend));
+    release();
   }
 
   void check_every_form(Sizes sizes, float alpha, float beta) {
@@ -114,6 +115,7 @@ class ConvolutionFixture : public OperationFixture {
     EXPECT_TRUE(holds(output, reference::convolve(window, input.values, filters.values), 1.0));
     EXPECT_TRUE(holds(input_gradient, gradients.input, 1.0));
     EXPECT_TRUE(holds(filter_gradient, gradients.filters, 1.0));
+    release();
   }
 
   void check_every_window(int channels, int filters) {

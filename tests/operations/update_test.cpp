@@ -66,6 +66,7 @@ class UpdateFixture : public OperationFixture {
     expect_if(update.second != nullptr, moments[1], expected.second);
     expect_if(update.largest_second != nullptr, moments[2], expected.largest_second);
     expect_if(update.average != nullptr, average, expected.average);
+    release();
   }
 };
 
