@@ -36,6 +36,7 @@ struct Parity {
 // column of the output gradient's patches. A column is an input channel.
 struct TurnedFilters {
   const __half* values;
+  int columns;
   const Window& window;
   const Patches<__half>& patches;
   int last_y;
@@ -47,8 +48,7 @@ struct TurnedFilters {
     const int y = last_y - down * window.stride;
     const int x = last_x - across * window.stride;
     const int pixel = (filter * window.size + y) * window.size + x;
-    return {std::int64_t{pixel} * window.input.channels + channel,
-            row >= patches.columns || channel >= window.input.channels};
+    return {std::int64_t{pixel} * columns + channel, row >= patches.columns || channel >= columns};
   }
 };
 
@@ -69,7 +69,11 @@ __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
   patches.left = across.first_output;
   patches.columns = down.taps * across.taps * window.output.channels;
   if (across.taps < patches.window_width.value()) patches.window_width = fewer_taps;
-  const TurnedFilters filters{convolution.filters.as<__half>(), window, patches, down.last_tap,
+  const TurnedFilters filters{convolution.filters.as<__half>(),
+                              input.channels,
+                              window,
+                              patches,
+                              down.last_tap,
                               across.last_tap};
 
   using PatchSlice = Slice<Tile::kRows, Layout::side_by_depth, kCopying>;

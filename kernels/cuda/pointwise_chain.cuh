@@ -5,7 +5,8 @@
 
 namespace digitlab::cuda {
 
-// Applies `formula(kind, x)` to a pack. The two usual kinds are picked out once for all its values.
+// Applies `formula(kind, x)` to a pack. The kind is picked out once, so the values need no branch
+// and their instructions can overlap.
 template <int kWidth, class Formula>
 __device__ __forceinline__ Floats<kWidth> map_activation(ActivationKind kind, Floats<kWidth> values,
                                                          Formula formula) {
@@ -14,8 +15,17 @@ __device__ __forceinline__ Floats<kWidth> map_activation(ActivationKind kind, Fl
     for (int i = 0; i < kWidth; ++i) values[i] = formula(known, values[i]);
     return values;
   };
-  if (kind == ActivationKind::identity) return apply(ActivationKind::identity);
-  return kind == ActivationKind::relu ? apply(ActivationKind::relu) : apply(kind);
+  using enum ActivationKind;
+  // Two compares are quicker than the switch's table of jumps, and settle the usual cases.
+  if (kind == identity) return apply(identity);
+  if (kind == relu) return apply(relu);
+  switch (kind) {
+    case leaky_relu: return apply(leaky_relu);
+    case sigmoid: return apply(sigmoid);
+    case tanh: return apply(tanh);
+    case gelu: return apply(gelu);
+    default: return apply(kind);
+  }
 }
 
 template <int kWidth>

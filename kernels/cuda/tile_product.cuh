@@ -61,18 +61,23 @@ struct Slice {
   static constexpr int kHeight = kSideFirst ? kSide : kDepthStep;
   static constexpr int kWidth = kSideFirst ? kDepthStep : kSide;
   static constexpr int kChunksAcross = kWidth / Chunk::kWidth;
-  static constexpr int kRowsAtOnce = kTileThreads / kChunksAcross;
-  static_assert(kHeight % kRowsAtOnce == 0);
+  static constexpr int kChunks = kHeight * kChunksAcross;
+  static_assert(kChunks % kTileThreads == 0);
 
   // The spare chunk puts the eight rows that ldmatrix reads together into different banks.
   alignas(Chunk) __half values[kHeight][kWidth + Chunk::kWidth];
 
   template <class Operand>
   __device__ __forceinline__ void start_filling(const Operand& operand, int side, int depth) {
-    const int column = threadIdx.x % kChunksAcross * Chunk::kWidth;
 #pragma unroll
-    for (int pass = 0; pass < kHeight / kRowsAtOnce; ++pass) {
-      const int row = pass * kRowsAtOnce + threadIdx.x / kChunksAcross;
+    for (int pass = 0; pass < kChunks / kTileThreads; ++pass) {
+      // Neighbouring threads take what neighbours in memory. By value, as in a first layer with one
+      // channel, that is the same tap at the next position; and whole warps then skip the columns
+      // past a short filter's end.
+      constexpr bool kAlongRows = kCopying == Copying::by_chunk;
+      const unsigned chunk = pass * kTileThreads + threadIdx.x;
+      const int row = kAlongRows ? chunk / kChunksAcross : chunk % kHeight;
+      const int column = Chunk::kWidth * (kAlongRows ? chunk % kChunksAcross : chunk / kHeight);
       fill(reinterpret_cast<Chunk&>(values[row][column]), operand,
            (kSideFirst ? side : depth) + row, (kSideFirst ? depth : side) + column);
     }
@@ -86,10 +91,12 @@ struct Slice {
       start_copy(to, operand.values + (place.is_zero ? 0 : place.offset), place.is_zero);
     } else {
       Chunk chunk{};
+      if (column < operand.columns) {
 #pragma unroll
-      for (int i = 0; i < Chunk::kWidth; ++i) {
-        const Place place = operand.find(row, column + i);
-        if (!place.is_zero) chunk[i] = operand.values[place.offset];
+        for (int i = 0; i < Chunk::kWidth; ++i) {
+          const Place place = operand.find(row, column + i);
+          if (!place.is_zero) chunk[i] = operand.values[place.offset];
+        }
       }
       to = chunk;
     }
@@ -153,6 +160,7 @@ class TileProduct {
       if (columns % Chunk::kWidth == 0) {
         *reinterpret_cast<uint4*>(to) = reinterpret_cast<const uint4&>(result[row][column]);
       } else {
+#pragma unroll 1
         for (int i = 0; i < at_most(columns_left, Chunk::kWidth); ++i)
           to[i] = result[row][column + i];
       }

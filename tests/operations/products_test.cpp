@@ -160,6 +160,15 @@ TEST_P(Convolutions, WindowsAsLargeAsThePicture) {
   check({2, {9, 8, 2}, 8, 7, 4, true});
 }
 
+// CUDA takes larger tiles only once they fill the GPU, and unfolds large batches a group at a time.
+TEST_P(Convolutions, EnoughWorkToFillTheDevice) {
+  const DeviceInfo& device = backend().info();
+  const int rows = device.kind == DeviceKind::cuda && !device.emulated ? 150 : 13;
+  check({rows, {13, 13, 40}, 40, 2, 1, false});
+  check({rows, {13, 13, 24}, 24, 2, 1, true});
+  check({rows, {13, 13, 40}, 48, 3, 2, true});
+}
+
 TEST_P(Convolutions, LayersOfTheRecipes) {
   check({2, {28, 28, 1}, 32, 3, 1, false});
   check({2, {28, 28, 1}, 32, 5, 2, true});

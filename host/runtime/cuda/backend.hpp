@@ -13,6 +13,7 @@ namespace digitlab::cuda {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int ordinal);
+  ~CudaBackend() override { cudaSetDevice(ordinal_); }  // for the members' destructors
 
   const DeviceInfo& info() const override { return info_; }
   std::size_t free_bytes() const override;
