@@ -52,6 +52,7 @@ dependencies:
   # group: test
   - gtest=1.17.0
   - libboost-devel=1.91.0
+  - libegl-devel=1.7.0
   - rapidcheck=2023.4.13
   - python=3.11
   - pytest=9.1.1

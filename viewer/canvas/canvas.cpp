@@ -147,7 +147,8 @@ double Canvas::brush_width(bool erases) const {
 }
 
 PenPoint Canvas::point_at(ImVec2 screen) const {
-  const ImVec2 point = (screen - square_.min) * (Sketch::kSide / square_.width());
+  const ImVec2 point =
+      (screen + ImVec2(0.5f, 0.5f) - square_.min) * (Sketch::kSide / square_.width());
   return {point.x, point.y};
 }
 

@@ -40,16 +40,21 @@ void Image::set_ink(int width, int height, std::span<const std::uint8_t> ink) {
 void Image::set_signed(Shape shape, std::span<const float> values, int columns) {
   float largest = 1e-20f;
   for (const float value : values) largest = std::max(largest, std::abs(value));
-  const int gap = shape.pixels() > 1 ? 1 : 0;
-  const int width = columns * (shape.width + gap) - gap;
-  const int height = ceil_div(shape.channels, columns) * (shape.height + gap) - gap;
+  // Small tiles are enlarged, so that the lines between them are thin in comparison.
+  const int cell = shape.channels > 1 && shape.width <= 8 && shape.size() <= 4096 ? 3 : 1;
+  const int gap = shape.pixels() > 1 || cell > 1 ? 1 : 0;
+  const int across = shape.width * cell + gap;
+  const int down = shape.height * cell + gap;
+  const int width = columns * across - gap;
+  const int height = ceil_div(shape.channels, columns) * down - gap;
   std::vector<ImU32> colors(static_cast<std::size_t>(width) * height);
   for (int index = 0; index < shape.size(); ++index) {
     const int channel = index % shape.channels;
     const int pixel = index / shape.channels;
-    const int x = channel % columns * (shape.width + gap) + pixel % shape.width;
-    const int y = channel / columns * (shape.height + gap) + pixel / shape.width;
-    colors[y * width + x] = signed_color(values[index] / largest);
+    const int x = channel % columns * across + pixel % shape.width * cell;
+    const int y = channel / columns * down + pixel / shape.width * cell;
+    const ImU32 color = signed_color(values[index] / largest);
+    for (int row = y; row < y + cell; ++row) std::fill_n(&colors[row * width + x], cell, color);
   }
   set_colors(width, height, colors);
 }
@@ -65,7 +70,8 @@ void Image::draw(Rect area, float rounding) const {
 Rect Image::draw_fitted(Rect area) const {
   if (size_.x == 0) return area;
   float scale = std::min(area.width() / size_.x, area.height() / size_.y);
-  if (!smooth_ && scale >= 2) scale = std::floor(scale);  // so that all pixels are of one size
+  if (!smooth_ && scale >= 1 && std::floor(scale) > 0.75f * scale)
+    scale = std::floor(scale);  // so that all pixels are of one size
   const Rect fitted = area.centered(size_ * scale);
   draw(fitted);
   return fitted;

@@ -26,7 +26,7 @@ void draw_class_names(const Dissection& dissection, const TileGrid& output, cons
     const bool explained = !dissection.is_blank() && index == dissection.explained_output();
     if (explained) ring(disc, true, color::kWarm);
     if (disc.height() < px(8)) continue;
-    const float room = (output.columns > 1 ? px(28) : px(54)) * camera.zoom;
+    const float room = (output.columns > 1 ? px(28) : px(48)) * camera.zoom;
     const TextStyle& plain =
         text_size(classes[index]).x < room - px(10) ? style::kMuted : style::kCaption;
     draw_text({{disc.max.x + px(9), disc.min.y}, {disc.max.x + room, disc.max.y}}, classes[index],

@@ -11,33 +11,44 @@ struct Sizing {
 };
 
 // A map's side grows more slowly than its pixel count, so that the small late maps stay legible.
-float tile_side(const Block& block, bool is_output, const Sizing& sizing) {
-  const float unit = sizing.unit;
+float wanted_side(const Block& block, bool is_output, const Sizing& sizing) {
   const auto pixels = static_cast<float>(std::max(block.shape.width, block.shape.height));
   if (is_output) {
     const auto rows = static_cast<float>(std::min(block.shape.channels, 26));
-    return std::min(28 * unit, sizing.room.y / rows / 1.35f);
+    return std::min(30 * sizing.unit, sizing.room.y / rows / 1.4f);
   }
-  if (pixels == 1) return std::min(sizing.growth * 1.25f, 20 * unit);
-  if (block.level > 0) return std::min(sizing.growth * std::pow(pixels, 0.6f), 112 * unit);
-  const float wanted = sizing.large_input ? sizing.room.x * 0.22f
-                                          : std::min(sizing.growth * 16, sizing.room.x * 0.15f);
-  return std::min(wanted, sizing.room.y / static_cast<float>(block.shape.channels) * 0.9f);
+  if (pixels == 1) return std::min(sizing.growth * 1.6f, 20 * sizing.unit);
+  if (block.level > 0) return std::min(sizing.growth * std::pow(pixels, 0.72f), 96 * sizing.unit);
+  const float side = sizing.large_input ? sizing.room.x * 0.2f
+                                        : std::min(sizing.growth * 28, sizing.room.x * 0.16f);
+  const float fitting = std::min(side, sizing.room.y / block.shape.channels * 0.9f);
+  // The input's pixels are large enough to show any difference in their sizes.
+  return fitting >= 2 * pixels ? std::floor(fitting / pixels) * pixels : fitting;
+}
+
+float gap_beside(float side, Shape shape, float unit) {
+  const float gap = shape.pixels() == 1 ? side * 0.35f : std::min(side * 0.2f, 4 * unit);
+  return gap >= 1 ? std::round(gap) : gap;
 }
 
 TileGrid sized_grid(const Block& block, bool is_output, const Sizing& sizing) {
   const Shape shape = block.shape;
-  const bool discs = shape.pixels() == 1;
-  // With cells of whole pixels, all of a map's cells look alike.
-  float cell = tile_side(block, is_output, sizing) / std::max(shape.width, shape.height);
-  if (cell >= 2) cell = std::floor(cell);
-  TileGrid grid{.block = block, .tile = ImVec2(shape.width, shape.height) * cell};
-  const float gap = discs ? grid.tile.x * 0.35f : std::min(grid.tile.x * 0.16f, 5 * sizing.unit);
-  grid.pitch = grid.tile + ImVec2(1, 1) * (gap >= 1 ? std::round(gap) : gap);
-  const int most_rows = std::max(1, static_cast<int>((sizing.room.y + gap + 1) / grid.pitch.y));
-  grid.columns = ceil_div(shape.channels, most_rows);
-  if (is_output) grid.pitch.x += 28 * sizing.unit;  // for the classes' names
-  return grid;
+  const ImVec2 proportions =
+      ImVec2(shape.width, shape.height) / static_cast<float>(std::max(shape.width, shape.height));
+  float side = wanted_side(block, is_output, sizing);
+  const float gap = gap_beside(side, shape, sizing.unit);
+  const float room = sizing.room.y + gap;
+  const int most_rows = std::max(1, static_cast<int>(room / (side * proportions.y + gap)));
+  const int columns = ceil_div(shape.channels, most_rows);
+  if (block.level > 0 && !is_output) {
+    // Blocks that reach the full height line up, and waste no room.
+    const auto rows = static_cast<float>(ceil_div(shape.channels, columns));
+    side = std::min((room / rows - gap) / proportions.y, side * (columns > 1 ? 1.5f : 1.0f));
+  }
+  const ImVec2 tile = proportions * (side >= 4 ? std::floor(side) : side);
+  const float names = is_output ? 28 * sizing.unit : 0;
+  return {
+      .block = block, .tile = tile, .pitch = tile + ImVec2(gap + names, gap), .columns = columns};
 }
 
 std::vector<TileGrid> sized_grids(const std::vector<Block>& blocks, const Sizing& sizing) {
@@ -56,7 +67,7 @@ float total_width(const std::vector<TileGrid>& grids) {
 }
 
 // Connections are drawn into dense layers, and need a wider gap than an arrow does.
-float gap_share(const Block& next) { return next.dense ? 2.6f : 1.0f; }
+float gap_share(const Block& next) { return next.dense ? 3.2f : 1.0f; }
 
 }  // namespace
 
@@ -114,11 +125,11 @@ std::optional<Neuron> Layout::neuron_at(ImVec2 point) const {
 
 Layout lay_out(const std::vector<Block>& blocks, ImVec2 size, float unit, bool large_input) {
   const float left_margin = 4 * unit;
-  const float right_margin = 56 * unit;  // for the classes' names
+  const float right_margin = 48 * unit;  // for the classes' names
   const float width = size.x - left_margin - right_margin;
   float shares = 0.0f;
   for (const Block& block : std::span(blocks).subspan(1)) shares += gap_share(block);
-  const float tiles_width = width - std::min(shares * 36 * unit, width * 0.4f);
+  const float tiles_width = width - std::min(shares * 30 * unit, width * 0.3f);
 
   Sizing sizing{size - ImVec2(0, 8 * unit), unit, large_input, 24 * unit};
   Layout layout{size, sized_grids(blocks, sizing)};

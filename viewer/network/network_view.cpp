@@ -81,7 +81,9 @@ Camera NetworkView::show_picture(Rect area) {
   }
   if (pointed) draw_focus(network, *pointed, layout_, camera, color::kText);
   ImGui::PopClipRect();
-  if (pointed) card_.show(dissection_, layout_.grid_of(pointed->level).block, *pointed);
+  if (pointed)
+    card_.show(Rect{area.min, ImGui::GetWindowPos() + ImGui::GetWindowSize()}, dissection_,
+               layout_.grid_of(pointed->level).block, *pointed);
   return camera;
 }
 

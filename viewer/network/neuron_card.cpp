@@ -86,8 +86,12 @@ void NeuronCard::show_sum() const {
   }
 }
 
-void NeuronCard::show(const Dissection& dissection, const Block& block, Neuron neuron) {
+void NeuronCard::show(Rect area, const Dissection& dissection, const Block& block, Neuron neuron) {
   refresh(dissection, neuron);
+  const float pointer = ImGui::GetMousePos().x;
+  const bool on_left = pointer + px(kWidth + 72) > ImGui::GetIO().DisplaySize.x;
+  ImGui::SetNextWindowPos({pointer + px(on_left ? -36 : 36), std::max(area.max.y, px(440))},
+                          ImGuiCond_Always, {on_left ? 1.0f : 0.0f, 1.0f});
   if (!ImGui::BeginTooltip()) return;
   if (ImGui::IsWindowAppearing()) wake();
   label(neuron_name(dissection.model(), block, neuron), style::kStrong);

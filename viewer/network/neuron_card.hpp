@@ -15,7 +15,8 @@ std::string neuron_name(const Model& model, const Block& block, Neuron neuron);
 // The card beside the pointer: a neuron's inputs and weights, and its own sum in real numbers.
 class NeuronCard {
  public:
-  void show(const Dissection& dissection, const Block& block, Neuron neuron);
+  // It stands on the bottom of `area`, clear of the neuron and, if it can be, of the answer.
+  void show(Rect area, const Dissection& dissection, const Block& block, Neuron neuron);
 
  private:
   void refresh(const Dissection& dissection, Neuron neuron);

@@ -100,6 +100,8 @@ void Painter::update(const Dissection& dissection, const Layout& layout,
     }
     tiles_.push_back({grid, slices[range].offset, range});
   }
+  if (!dissection.has_gradients()) tiles_.back().temperature = dissection.model().temperature;
+  gain_ = dissection.is_blank() ? 0.12f : 1.0f;  // biases alone would light every layer fully
   find_ranges(slices);
   set_curves(probe, layout, connections);
 }
@@ -151,6 +153,7 @@ void Painter::draw(const Camera& camera, ImVec2 view_size, float unit) const {
     glUniform3f(uniform(program, "camera"), camera.offset.x, camera.offset.y, camera.zoom);
     glUniform2f(uniform(program, "view_size"), view_size.x, view_size.y);
     glUniform1f(uniform(program, "unit"), unit);
+    glUniform1f(uniform(program, "gain"), gain_);
   };
   const auto draw_all_tiles = [&](const gl::Program& program, bool discs) {
     use(program);
@@ -185,6 +188,7 @@ void Painter::draw_tiles(const Tiles& tiles, const gl::Program& program) {
   glUniform3i(uniform(program, "shape"), shape.width, shape.height, shape.channels);
   glUniform1i(uniform(program, "offset"), tiles.offset);
   glUniform1i(uniform(program, "range"), tiles.range);
+  glUniform1f(uniform(program, "temperature"), tiles.temperature);
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, shape.channels);
 }
 

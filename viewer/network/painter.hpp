@@ -29,8 +29,9 @@ class Painter {
  private:
   struct Tiles {
     TileGrid grid;
-    int offset = 0;  // in the buffer
-    int range = 0;   // in the texture of ranges
+    int offset = 0;            // in the buffer
+    int range = 0;             // in the texture of ranges
+    float temperature = 0.0f;  // the model's, if these are its logits
   };
 
   void find_ranges(std::span<const Slice> slices);
@@ -52,6 +53,7 @@ class Painter {
   gl::Program disc_program_;
   gl::Program curve_program_;
   std::vector<Tiles> tiles_;
+  float gain_ = 1.0f;
 };
 
 }  // namespace digitlab::viewer

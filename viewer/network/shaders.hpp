@@ -37,10 +37,11 @@ uniform sampler2D ranges;
 uniform sampler2D colors;
 uniform vec3 camera;  // offset, zoom
 uniform vec2 view_size;
+uniform float gain;
 
 float inverse_range(int range) { return 1.0 / max(texelFetch(ranges, ivec2(range, 0), 0).r, 1e-20); }
 vec3 signed_color(float value) {
-  return texelFetch(colors, ivec2(clamp(value, -1.0, 1.0) * 255.0 + 255.5, 0), 0).rgb;
+  return texelFetch(colors, ivec2(clamp(value, -1.0, 1.0) * gain * 255.0 + 255.5, 0), 0).rgb;
 }
 vec2 project(vec2 point) { return point * camera.z + camera.xy; }
 vec4 clip(vec2 point) { return vec4((point / view_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0); }
@@ -82,14 +83,24 @@ void main() {
 inline constexpr const char* kDiscFragment = R"(
 uniform vec2 tile;
 uniform int offset;
+uniform ivec3 shape;
+uniform float temperature;  // 0, except for the logits
 uniform vec3 rim;
 flat in int channel;
 flat in float scale;
 in vec2 within;
 out vec4 color;
 
+// Only the differences between logits mean anything, so each is lit by its odds against the best.
+float odds(float logit) {
+  float best = logit;
+  for (int i = 0; i < shape.z; ++i) best = max(best, texelFetch(values, offset + i).r);
+  return 0.75 * exp((logit - best) / temperature);
+}
+
 void main() {
-  float value = texelFetch(values, offset + channel).r * scale;
+  float raw = texelFetch(values, offset + channel).r;
+  float value = temperature > 0.0 ? odds(raw) : raw * scale;
   float inside = (0.5 - length(within - 0.5)) * tile.x * camera.z;
   vec3 lit = signed_color(value);
   color = vec4(mix(max(rim, lit), lit, clamp(inside - 1.0, 0.0, 1.0)), clamp(inside, 0.0, 1.0));

@@ -30,9 +30,14 @@ void show_column(const char* title, std::span<const Shortcut> shortcuts) {
 
 void show_help_overlay(bool open, std::span<const Shortcut> tab_shortcuts) {
   if (!begin_dialog("Keys and mouse", open)) return;
-  show_column("THIS TAB", tab_shortcuts);
+  const std::size_t on_left =
+      std::min(tab_shortcuts.size(), (tab_shortcuts.size() + std::size(kWindowShortcuts) + 2) / 2);
+  show_column("THIS TAB", tab_shortcuts.first(on_left));
   ImGui::SameLine(0, px(24));
+  ImGui::BeginGroup();
+  if (on_left < tab_shortcuts.size()) show_column("", tab_shortcuts.subspan(on_left));
   show_column("EVERYWHERE", kWindowShortcuts);
+  ImGui::EndGroup();
   const bool dismissed = ImGui::IsKeyPressed(ImGuiKey_F1, false) ||
                          ImGui::IsKeyPressed(ImGuiKey_Slash, false) ||
                          ImGui::IsMouseClicked(ImGuiMouseButton_Left);

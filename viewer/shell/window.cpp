@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <utility>
 
 #include <GLFW/glfw3.h>
@@ -31,6 +32,8 @@ std::string glfw_error() {
 }  // namespace
 
 Window::Library::Library() {
+  // Trying Wayland where there is none would print an error.
+  if (!std::getenv("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
   if (glfwInit()) return;
   throw Error(
       "cannot open a window, as there is no display ({}). Run this on a desktop or through "

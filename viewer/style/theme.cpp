@@ -15,7 +15,8 @@ void set_colors(ImGuiStyle& style) {
     for (const ImGuiCol place : places) style.Colors[place] = ImColor(value);
   };
   set(0, {ImGuiCol_ChildBg, ImGuiCol_ScrollbarBg, ImGuiCol_BorderShadow, ImGuiCol_TableRowBg});
-  set(color::kText, {ImGuiCol_Text, ImGuiCol_InputTextCursor});
+  set(color::kText, {ImGuiCol_Text});
+  set(rgb(0x8ff0e4), {ImGuiCol_InputTextCursor});
   set(color::kFaint, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabActive});
   set(color::kCard, {ImGuiCol_WindowBg, ImGuiCol_TableHeaderBg});
   set(color::kRaised, {ImGuiCol_PopupBg, ImGuiCol_TableRowBgAlt});

@@ -1,5 +1,7 @@
 #include "viewer/widgets/controls.hpp"
 
+#include <ranges>
+
 #include <imgui_internal.h>
 
 #include "viewer/shell/pacing.hpp"
@@ -150,8 +152,19 @@ bool begin_dialog(const char* title, bool open) {
 }
 
 bool pressed(ImGuiKeyChord keys, bool repeats) {
-  return !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup) &&
-         ImGui::IsKeyChordPressed(keys, repeats ? ImGuiInputFlags_Repeat : 0);
+  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
+    return false;
+  // Ctrl may have come up again within this frame, so go back through its events to the key's own.
+  const auto key = static_cast<ImGuiKey>(keys & ~ImGuiMod_Mask_);
+  ImGuiKeyChord modifiers = ImGui::GetIO().KeyMods;
+  for (const ImGuiInputEvent& event : std::views::reverse(GImGui->InputEventsTrail)) {
+    if (event.Type != ImGuiInputEventType_Key) continue;
+    if (event.Key.Key == key && event.Key.Down) return (modifiers | key) == keys;
+    modifiers ^= event.Key.Key & ImGuiMod_Mask_;
+  }
+  if (!repeats || !ImGui::IsKeyDown(key)) return false;
+  wake_in(ImGui::GetIO().KeyRepeatRate);
+  return ImGui::IsKeyChordPressed(keys, ImGuiInputFlags_Repeat);
 }
 
 float eased(ImGuiID id, float target, float tolerance) {

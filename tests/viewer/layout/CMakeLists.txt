@@ -1,0 +1,1 @@
+digitlab_test(test-layout digitlab_viewer)
