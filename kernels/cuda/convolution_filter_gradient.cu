@@ -36,7 +36,10 @@ __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
 }  // namespace
 
 void enqueue(Queue& queue, const ConvolutionFilterGradient& convolution) {
-  if (convolution.input.format == Format::f32) return enqueue_im2col(queue, convolution);
+  if (convolution.input.format == Format::f32) {
+    enqueue_im2col(queue, convolution);
+    return;
+  }
   const Window& window = convolution.window;
   const int taps = window.taps();
   const int filters = window.output.channels;
@@ -59,13 +62,14 @@ void enqueue(Queue& queue, const ConvolutionFilterGradient& convolution) {
 
   // Copying by value waits for each load, so it takes more blocks to keep a multiprocessor busy.
   using enum Copying;
-  if (!fills_chunks(filters))
-    return start(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
-  if (!fills_chunks(window.input.channels)) {  // as in a first layer
-    return start(SmallTile{}, &correlate<SmallTile, by_value, by_chunk>, 4);
+  if (!fills_chunks(filters)) {
+    start(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
+  } else if (!fills_chunks(window.input.channels)) {  // as in a first layer
+    start(SmallTile{}, &correlate<SmallTile, by_value, by_chunk>, 4);
+  } else {
+    with_tile(taps, filters, most_parts, queue.multiprocessors(),
+              [&](auto tile) { start(tile, &correlate<decltype(tile), by_chunk, by_chunk>, 2); });
   }
-  with_tile(taps, filters, most_parts, queue.multiprocessors(),
-            [&](auto tile) { start(tile, &correlate<decltype(tile), by_chunk, by_chunk>, 2); });
 }
 
 }  // namespace digitlab::cuda

@@ -22,7 +22,10 @@ __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
 }  // namespace
 
 void enqueue(Queue& queue, const ConvolutionForward& convolution) {
-  if (convolution.input.format == Format::f32) return enqueue_im2col(queue, convolution);
+  if (convolution.input.format == Format::f32) {
+    enqueue_im2col(queue, convolution);
+    return;
+  }
   const Window& window = convolution.window;
   const Patches patches(convolution.input.as<const __half>(), convolution.rows, window);
   const StoredMatrix<__half> filters{convolution.filters.as<__half>(), window.output.channels,
@@ -32,10 +35,11 @@ void enqueue(Queue& queue, const ConvolutionForward& convolution) {
            convolution.output.as<__half>());
   };
   if (!fills_chunks(window.input.channels)) {
-    return start(SmallTile{}, &convolve<SmallTile, Copying::by_value>);
+    start(SmallTile{}, &convolve<SmallTile, Copying::by_value>);
+  } else {
+    with_tile(patches.rows, filters.rows, 1, queue.multiprocessors(),
+              [&](auto tile) { start(tile, &convolve<decltype(tile), Copying::by_chunk>); });
   }
-  with_tile(patches.rows, filters.rows, 1, queue.multiprocessors(),
-            [&](auto tile) { start(tile, &convolve<decltype(tile), Copying::by_chunk>); });
 }
 
 }  // namespace digitlab::cuda

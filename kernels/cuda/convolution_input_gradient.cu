@@ -92,7 +92,10 @@ __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
 }  // namespace
 
 void enqueue(Queue& queue, const ConvolutionInputGradient& convolution) {
-  if (convolution.filters.format == Format::f32) return enqueue_im2col(queue, convolution);
+  if (convolution.filters.format == Format::f32) {
+    enqueue_im2col(queue, convolution);
+    return;
+  }
   const Window& window = convolution.window;
   const Shape& input = window.input;
   const Window backward{.input = window.output,
@@ -106,10 +109,12 @@ void enqueue(Queue& queue, const ConvolutionInputGradient& convolution) {
            convolution, patches, Divisor(at_least(backward.size - 1, 1)));
   };
   if (!fills_chunks(input.channels) || !fills_chunks(window.output.channels)) {
-    return start(SmallTile{}, &convolve_backward<SmallTile, Copying::by_value>);
+    start(SmallTile{}, &convolve_backward<SmallTile, Copying::by_value>);
+  } else {
+    with_tile(patches.rows, input.channels, layers, queue.multiprocessors(), [&](auto tile) {
+      start(tile, &convolve_backward<decltype(tile), Copying::by_chunk>);
+    });
   }
-  with_tile(patches.rows, input.channels, layers, queue.multiprocessors(),
-            [&](auto tile) { start(tile, &convolve_backward<decltype(tile), Copying::by_chunk>); });
 }
 
 }  // namespace digitlab::cuda

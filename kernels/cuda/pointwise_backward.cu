@@ -186,9 +186,10 @@ void enqueue_without_batch(Queue& queue, const PointwiseBackward& pointwise) {
 void enqueue(Queue& queue, const PointwiseBackward& pointwise) {
   with_pack(pointwise.input.format, pointwise.chain.channels, [&]<class Values>(Values /*pack*/) {
     if (pointwise.chain.norm.batch_mean == nullptr) {
-      return enqueue_without_batch<Values>(queue, pointwise);
+      enqueue_without_batch<Values>(queue, pointwise);
+    } else {
+      enqueue_through_batch<Values>(queue, pointwise);
     }
-    enqueue_through_batch<Values>(queue, pointwise);
   });
 }
 

@@ -23,8 +23,8 @@ struct TileShape {
   static constexpr int kColumns = kColumnCount;
   static constexpr int kStages = kStageCount;  // slices in shared memory at once
 
-  static dim3 blocks(int rows, int columns, int layers = 1) {
-    return dim3(ceil_div(rows, kRows), ceil_div(columns, kColumns), layers);
+  static dim3 blocks(int rows, int columns, unsigned layers = 1) {
+    return {ceil_div<unsigned>(rows, kRows), ceil_div<unsigned>(columns, kColumns), layers};
   }
   static std::int64_t count(int rows, int columns) {
     return std::int64_t{ceil_div(rows, kRows)} * ceil_div(columns, kColumns);
@@ -43,9 +43,13 @@ void with_tile(int rows, int columns, int layers, int multiprocessors, Body body
     return rows > Tile::kRows / 2 && columns > Tile::kColumns - SmallTile::kColumns &&
            Tile::count(rows, columns) * layers >= multiprocessors;
   };
-  if (suits(LargeTile{})) return body(LargeTile{});
-  if (suits(TallTile{})) return body(TallTile{});
-  body(SmallTile{});
+  if (suits(LargeTile{})) {
+    body(LargeTile{});
+  } else if (suits(TallTile{})) {
+    body(TallTile{});
+  } else {
+    body(SmallTile{});
+  }
 }
 
 // Whether eight neighbouring columns of an operand are always eight neighbours in memory.

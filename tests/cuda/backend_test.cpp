@@ -12,10 +12,10 @@ using CudaBackends = NeedsGpu;
 // Each run multiplies the value by `factor` twice: once with cuBLAS, and once with a kernel.
 float after_runs(float factor, int repeats) {
   Gpu gpu;
-  float* value = gpu.place<float>({1.0f});
-  float* factors = gpu.place<float>({factor});
-  float* product = gpu.place<float>({0.0f});
-  float* one = gpu.place<float>({1.0f});
+  auto* value = gpu.place<float>({1.0f});
+  auto* factors = gpu.place<float>({factor});
+  auto* product = gpu.place<float>({0.0f});
+  auto* one = gpu.place<float>({1.0f});
   const auto program = gpu.backend().compile(
       {MatrixProduct{1, 1, 1, {{value}}, {{factors}}, {product}}, Mask{1, factors, product},
        MatrixProduct{1, 1, 1, {{product}}, {{one}}, {value}}});
@@ -62,7 +62,7 @@ TEST_F(CudaBackends, ASmallChainIsOneLaunchEachWay) {
 
 TEST_F(CudaBackends, FailuresLeaveItUsable) {
   Gpu gpu;
-  float* value = gpu.place<float>({3.0f});
+  auto* value = gpu.place<float>({3.0f});
   EXPECT_THROW(gpu.backend().allocate(std::size_t{1} << 50), Error);
   EXPECT_THROW(share_gl_buffer(gpu.backend(), 1), Error);  // There is no GL context.
   const MatrixProduct negative_depth{1, 1, -1, {{value}}, {{value}}, {gpu.place<float>({0.0f})}};

@@ -68,23 +68,24 @@ void load_cublas() { library(); }
 
 Cublas::Cublas() {
   const auto lock = lock_out_captures();
-  require(library().create(&handle_), "start");
-}
-
-Cublas::~Cublas() {
-  const auto lock = lock_out_captures();
-  library().destroy(handle_);
+  cublasHandle_t handle = nullptr;
+  require(library().create(&handle), "start");
+  handle_ = {handle, [destroy = library().destroy](cublasHandle_t closed) {
+               const auto closing = lock_out_captures();
+               destroy(closed);
+             }};
 }
 
 void Cublas::multiply(const MatrixProduct& product, cudaStream_t stream,
                       std::span<std::byte> workspace) {
   const Library& cublas = library();
   // The default mode never rounds fp32 to TF32. This flag keeps partial sums of halves in fp32 too.
-  require(cublas.set_math_mode(handle_, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+  require(cublas.set_math_mode(handle_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
           "set its precision");
   // In this order, because setting the stream discards the workspace.
-  require(cublas.set_stream(handle_, stream), "use a stream");
-  require(cublas.set_workspace(handle_, workspace.data(), workspace.size()), "use its workspace");
+  require(cublas.set_stream(handle_.get(), stream), "use a stream");
+  require(cublas.set_workspace(handle_.get(), workspace.data(), workspace.size()),
+          "use its workspace");
 
   // cuBLAS is column-major, so it sees each of our matrices as its transpose. It is therefore asked
   // for output^T = right^T * left^T.
@@ -93,11 +94,11 @@ void Cublas::multiply(const MatrixProduct& product, cudaStream_t stream,
   const int left_row_length = left.transposed ? product.rows : product.depth;
   const int right_row_length = right.transposed ? product.depth : product.columns;
   require(
-      cublas.gemm(handle_, operation_on(right), operation_on(left), product.columns, product.rows,
-                  product.depth, &product.alpha, right.values.data, type_of(right.values),
-                  right_row_length, left.values.data, type_of(left.values), left_row_length,
-                  &product.beta, product.output.data, type_of(product.output), product.columns,
-                  CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+      cublas.gemm(handle_.get(), operation_on(right), operation_on(left), product.columns,
+                  product.rows, product.depth, &product.alpha, right.values.data,
+                  type_of(right.values), right_row_length, left.values.data, type_of(left.values),
+                  left_row_length, &product.beta, product.output.data, type_of(product.output),
+                  product.columns, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
       "multiply two matrices");
 }
 

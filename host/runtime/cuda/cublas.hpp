@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <span>
 
 #include <cuda_runtime.h>
@@ -19,15 +21,12 @@ void load_cublas();
 class Cublas {
  public:
   Cublas();
-  ~Cublas();
-  Cublas(const Cublas&) = delete;
-  Cublas& operator=(const Cublas&) = delete;
 
   // output = alpha * left * right + beta * output. Streams that run at once need a workspace each.
   void multiply(const MatrixProduct& product, cudaStream_t stream, std::span<std::byte> workspace);
 
  private:
-  cublasContext* handle_ = nullptr;
+  std::unique_ptr<cublasContext, std::function<void(cublasContext*)>> handle_;
 };
 
 }  // namespace digitlab::cuda

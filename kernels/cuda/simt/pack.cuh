@@ -57,15 +57,21 @@ __device__ __forceinline__ void store(Pack<Element, kWidth>& to, const Floats<kW
 // These choose a kernel's template arguments: they call `body` with a value of the chosen type.
 template <class Body>
 void with_element(Format format, Body body) {
-  if (format == Format::f16) return body(__half{});
-  body(float{});
+  if (format == Format::f16) {
+    body(__half{});
+  } else {
+    body(float{});
+  }
 }
 
 // Packs of four wherever they divide the channels.
 template <class Element, class Body>
 void with_pack_of(int channels, Body body) {
-  if (channels % 4 == 0) return body(Pack<Element, 4>{});
-  body(Pack<Element, 1>{});
+  if (channels % 4 == 0) {
+    body(Pack<Element, 4>{});
+  } else {
+    body(Pack<Element, 1>{});
+  }
 }
 
 template <class Body>

@@ -84,10 +84,13 @@ using Chunk = Pack<__half, 8>;
 
 // Starts to fill `to`, in shared memory, from `from` or with zeros. Turing copies at once.
 __device__ __forceinline__ void start_copy(Chunk& to, const __half* from, bool zeros) {
-  if (ptx::has_ampere_instructions()) return ptx::cp_async_16(&to, from, zeros ? 0 : 16);
-  uint4 bits{};
-  if (!zeros) bits = *reinterpret_cast<const uint4*>(from);
-  reinterpret_cast<uint4&>(to) = bits;
+  if (ptx::has_ampere_instructions()) {
+    ptx::cp_async_16(&to, from, zeros ? 0 : 16);
+  } else {
+    uint4 bits{};
+    if (!zeros) bits = *reinterpret_cast<const uint4*>(from);
+    reinterpret_cast<uint4&>(to) = bits;
+  }
 }
 
 __device__ __forceinline__ void close_copy_group() {

@@ -19,7 +19,7 @@ struct dim3 {
   unsigned y;
   unsigned z;
 
-  constexpr dim3(unsigned across = 1, unsigned down = 1, unsigned deep = 1)
+  constexpr dim3(unsigned across = 1, unsigned down = 1, unsigned deep = 1) noexcept
       : x(across), y(down), z(deep) {}
 };
 

@@ -65,7 +65,10 @@ class Scheduler {
     if (operation != warp.operation) fail("a warp's lanes wait at different operations");
     warp.operands[running_->number % kLanes] = operands;
     warp.waiting[warp.arrived++] = running_;
-    if (warp.arrived < kLanes) return run_next(*running_->fiber);
+    if (warp.arrived < kLanes) {
+      run_next(*running_->fiber);
+      return;
+    }
     operation(warp.operands);
     warp.arrived = 0;
     ready_.insert(ready_.end(), warp.waiting.begin(), warp.waiting.end() - 1);

@@ -86,6 +86,7 @@ cudaError_t destroy(Object* object) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): CUDA's handles point at these
 // A place in a capture: what the next work there has to follow.
 struct CapturePoint {
   std::shared_ptr<Capture> capture;
@@ -97,6 +98,7 @@ struct CUgraph_st {
   std::vector<Node> nodes;
 };
 struct CUgraphExec_st : CUgraph_st {};
+// NOLINTEND(misc-use-internal-linkage)
 
 cudaError_t emulator::submit(cudaStream_t stream, std::function<void()> work) {
   if (stream == nullptr) fail("the legacy stream is not emulated: it would stall every other one");
