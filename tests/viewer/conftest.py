@@ -131,7 +131,8 @@ class Window:
     def fill_in(self, text):
         """Waits for a text field to have the caret, types into it, and presses Enter."""
         wait_for(lambda: self.where(CARET).any(), what="a caret")
-        self.type(f"{text}\n")
+        self.type(text)
+        self.press("Return")
         wait_for(lambda: not self.where(CARET).any(), what="the caret to go")
 
     def find_canvas(self):

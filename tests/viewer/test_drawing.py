@@ -87,10 +87,15 @@ def test_ink_lands_under_the_pointer_at_double_scale(other_display, open_window)
     window = open_window(size="2560x1440")
     canvas = window.find_canvas()
     assert canvas.y > 200  # below a header and a title row of twice the usual height
-    window.click(*canvas.at(0.8, 0.3))
-    rows, columns = np.nonzero(window.wait_for(lambda: window.ink(canvas), np.any))
-    assert columns.mean() == pytest.approx(0.8 * canvas.side, abs=1.5)
-    assert rows.mean() == pytest.approx(0.3 * canvas.side, abs=1.5)
+    window.draw(canvas, [(0.8, 0.3), (0.8, 0.7)])
+    window.point(0, 0)
+    window.wait_for_title("handwriting reads 1")
+
+    def centre():
+        rows, columns = np.nonzero(window.ink(canvas))
+        return (canvas.x + columns.mean(), canvas.y + rows.mean()) if rows.size else ()
+
+    window.wait_for(centre, lambda seen: seen == pytest.approx(canvas.at(0.8, 0.5), abs=0.6))
 
 
 def test_a_picture_reads_as_it_does_on_the_command_line(digitlab, open_window, tmp_path):

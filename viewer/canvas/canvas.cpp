@@ -12,6 +12,7 @@ namespace {
 constexpr float kFinestBrush = 0.015f;
 constexpr float kWidestBrush = 0.16f;
 constexpr double kEraserWidening = 2.0;
+constexpr ImVec2 kToPixelCenter{0.5f, 0.5f};
 
 }  // namespace
 
@@ -137,7 +138,8 @@ void Canvas::draw_brush() const {
   const auto radius = static_cast<float>(brush_width(erases) / Sketch::kSide * square_.width() / 2);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.PushClipRect(square_.min, square_.max, true);
-  list.AddCircle(ImGui::GetMousePos(), radius, erases ? color::kBad : color::kAccent, 0, px(1.5f));
+  list.AddCircle(ImGui::GetMousePos() + kToPixelCenter, radius,
+                 erases ? color::kBad : color::kAccent, 0, px(1.5f));
   list.PopClipRect();
 }
 
@@ -147,8 +149,7 @@ double Canvas::brush_width(bool erases) const {
 }
 
 PenPoint Canvas::point_at(ImVec2 screen) const {
-  const ImVec2 point =
-      (screen + ImVec2(0.5f, 0.5f) - square_.min) * (Sketch::kSide / square_.width());
+  const ImVec2 point = (screen + kToPixelCenter - square_.min) * (Sketch::kSide / square_.width());
   return {point.x, point.y};
 }
 

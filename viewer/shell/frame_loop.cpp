@@ -98,6 +98,7 @@ void run_viewer(const Options& options, Reporter& terminal) {
     open_dropped_files(app, tabs, window);
     show_frame(app, tabs);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) window.close();
+    timings.end_preparation();
     window.render();
     save_captures(app);
     if (for_screenshot && ImGui::GetFrameCount() < 3) wake();
@@ -105,7 +106,7 @@ void run_viewer(const Options& options, Reporter& terminal) {
       save_capture(whole_window(), options.screenshot);
       window.close();
     }
-    timings.end_drawing();
+
     window.present();
     window.set_title(chosen_tab(app, tabs).summary() + " - digitlab");
     timings.end_frame();

@@ -21,15 +21,15 @@ std::string spread(std::vector<double> seconds) {
 void FrameTimings::end_frame() {
   if (frames_ == 0) first_frame_ = since_start_.seconds();
   const std::size_t place = frames_++ % kFramesKept;
-  drawing_times_.resize(std::min(frames_, kFramesKept));
-  frame_times_.resize(drawing_times_.size());
-  drawing_times_[place] = drawing_;
+  preparation_times_.resize(std::min(frames_, kFramesKept));
+  frame_times_.resize(preparation_times_.size());
+  preparation_times_[place] = preparation_;
   frame_times_[place] = frame_.seconds();
 }
 
 std::string FrameTimings::report() const {
-  return fmt::format("first frame after {:.0f} ms; {} frames; issued: {}; shown: {}",
-                     1e3 * first_frame_, frames_, spread(drawing_times_), spread(frame_times_));
+  return fmt::format("first frame after {:.0f} ms; {} frames; prepared: {}; shown: {}",
+                     1e3 * first_frame_, frames_, spread(preparation_times_), spread(frame_times_));
 }
 
 }  // namespace digitlab::viewer

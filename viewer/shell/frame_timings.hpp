@@ -11,7 +11,7 @@ namespace digitlab::viewer {
 class FrameTimings {
  public:
   void begin_frame() { frame_ = {}; }
-  void end_drawing() { drawing_ = frame_.seconds(); }
+  void end_preparation() { preparation_ = frame_.seconds(); }
   void end_frame();
 
   std::string report() const;
@@ -19,11 +19,11 @@ class FrameTimings {
  private:
   Stopwatch since_start_;
   Stopwatch frame_;
-  double drawing_ = 0.0;
+  double preparation_ = 0.0;
   double first_frame_ = 0.0;
   std::size_t frames_ = 0;
-  std::vector<double> drawing_times_;  // until all of a frame's GL commands are issued
-  std::vector<double> frame_times_;    // until it is on the screen
+  std::vector<double> preparation_times_;  // reading, inference and layout
+  std::vector<double> frame_times_;        // those and the rendering
 };
 
 }  // namespace digitlab::viewer
