@@ -21,6 +21,13 @@ bool acts_in_place(const Layer& layer) {
          layer.kind == LayerKind::activation;
 }
 
+bool is_fully_connected(const PlacedLayer& placed) {
+  const Window& window = placed.window;
+  return placed.layer.kind == LayerKind::dense ||
+         (placed.layer.has_weights() && window.output.pixels() == 1 && window.padding == 0 &&
+          window.size == window.input.height && window.size == window.input.width);
+}
+
 bool is_picture(Shape input) {
   try {
     return picture_shape(input).pixels() > 1;
@@ -40,7 +47,7 @@ std::vector<Block> blocks_of(const Network& network, bool every_layer) {
     if (!acts_in_place(layer)) {
       const std::string family = family_name(layer.kind);
       blocks.push_back({level, placed.window.output, fmt::format("{} {}", family, ++seen[family]),
-                        layer.kind == LayerKind::dense});
+                        is_fully_connected(placed)});
     } else if (every_layer || blocks.size() == 1) {
       blocks.push_back({level, blocks.back().shape, split_words(to_string(layer), " ")[0]});
     } else {

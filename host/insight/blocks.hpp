@@ -13,11 +13,14 @@ struct Block {
   int level = 0;
   Shape shape;
   std::string name;    // "Input", "Conv 2", "relu", "Output"
-  bool dense = false;  // it begins with a dense layer
+  bool dense = false;  // it begins with a fully connected layer
 };
 
 // Whether a layer's output neuron depends only on the input neuron in the same place.
 bool acts_in_place(const Layer& layer);
+
+// A dense layer, or a convolution whose one window is all of its input.
+bool is_fully_connected(const PlacedLayer& placed);
 
 // Whether an input can be drawn: it is a picture, or a list of features that spells one.
 bool is_picture(Shape input);

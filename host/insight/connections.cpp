@@ -1,11 +1,12 @@
 #include "host/insight/connections.hpp"
 
+#include "host/insight/blocks.hpp"
 #include "host/insight/ranking.hpp"
 
 namespace digitlab {
 namespace {
 
-constexpr int kIntoOutput = 96;
+constexpr int kIntoOutput = 256;  // most of their sources are dark for any one sample
 constexpr int kIntoHidden = 10;
 constexpr std::size_t kFollowed = 24;  // neurons of a layer whose own connections are traced
 
@@ -17,7 +18,7 @@ std::vector<Connection> strongest_connections(const Model& model, int output) {
   std::vector<int> targets{output};
   int wanted = kIntoOutput;
   for (int layer = source_layer(network, static_cast<int>(network.layers().size()));
-       layer >= 0 && network.layers()[layer].layer.kind == LayerKind::dense;
+       layer >= 0 && is_fully_connected(network.layers()[layer]);
        layer = source_layer(network, layer)) {
     const PlacedLayer& placed = network.layers()[layer];
     const std::size_t inputs = placed.window.input.size();

@@ -14,8 +14,8 @@ struct Connection {
 };
 
 // The largest weights into one output, then those into the strongest of their sources, and so on
-// back for as long as the layers are dense. They depend on no sample, so that the picture can light
-// them from activations that stay on the device.
+// back for as long as the layers are fully connected. They depend on no sample, so that the picture
+// can light them from activations that stay on the device.
 std::vector<Connection> strongest_connections(const Model& model, int output);
 
 }  // namespace digitlab

@@ -1,1 +1,1 @@
-digitlab_test(test-insight)
+digitlab_test(test-insight digitlab_cuda)

@@ -18,7 +18,8 @@ using testing::ElementsAre;
 
 constexpr Shape kInput{14, 14, 1};
 constexpr const char* kLayers =
-    "conv 3 4 stride 2 same, batchnorm, tanh, conv 4 2, tanh, avgpool 2, dropout 0.5, dense 6, tanh";
+    "conv 3 4 stride 2 same, batchnorm, tanh, conv 4 2, tanh, avgpool 2, dropout 0.5, dense 6, "
+    "tanh";
 constexpr int kPoolLevel = 6;
 
 // No value is left at a default that would hide a mistake.
@@ -110,7 +111,8 @@ TEST_F(Insight, ConnectionsLeadBackThroughTheDenseLayersStrongestFirst) {
   for (int i = 0; i < 6; ++i) {
     EXPECT_EQ(connections[i].to, (Neuron{10, 2}));
     EXPECT_FLOAT_EQ(connections[i].strength, row[connections[i].from.index] / largest);
-    EXPECT_LE(std::abs(connections[i].strength), std::abs(connections[std::max(i - 1, 0)].strength));
+    EXPECT_LE(std::abs(connections[i].strength),
+              std::abs(connections[std::max(i - 1, 0)].strength));
   }
   EXPECT_EQ(connections[6].to, (Neuron{8, connections[0].from.index}));
   EXPECT_EQ(connections[6].from.level, 7);

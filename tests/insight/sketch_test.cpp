@@ -54,7 +54,7 @@ TEST(Sketch, StrokesLoseWhatWasErased) {
   Sketch sketch;
   const Stroke line{{50, 200}, {400, 200}};
   stroke(sketch, Tool::pen, line);
-  EXPECT_EQ(sketch.strokes(), std::vector{line});
+  EXPECT_EQ(sketch.strokes(), std::vector<Stroke>{line});
 
   stroke(sketch, Tool::eraser, {{220, 100}, {220, 300}}, 60);
   const std::vector<Stroke> parts = sketch.strokes();

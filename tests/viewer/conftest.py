@@ -113,6 +113,9 @@ class Window:
     def point(self, x, y):
         self.xdotool(*self._move((x, y)))
 
+    def point_away(self):
+        self.point(2, 2)  # GLFW ignores a move to 0, 0
+
     def click(self, x, y, button=1, times=1):
         """Button 3 is the right one; 4 and 5 turn the wheel up and down."""
         self.xdotool(*self._move((x, y)), "click", "--repeat", times, "--delay", 0, button)
@@ -210,6 +213,7 @@ def open_window(digitlab, viewer, other_display):
     with ExitStack() as stack:
 
         def start(*arguments, size="1280x720", **variables):
+            subprocess.run(["xdotool", "mousemove", "2", "2"], env=digitlab.environment, check=True)
             sized = ["--size", size] if size else []
             process = stack.enter_context(digitlab.start("view", *sized, *arguments, **variables))
             stack.callback(process.kill)

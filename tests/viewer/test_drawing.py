@@ -88,7 +88,7 @@ def test_ink_lands_under_the_pointer_at_double_scale(other_display, open_window)
     canvas = window.find_canvas()
     assert canvas.y > 200  # below a header and a title row of twice the usual height
     window.draw(canvas, [(0.8, 0.3), (0.8, 0.7)])
-    window.point(0, 0)
+    window.point_away()
     window.wait_for_title("handwriting reads 1")
 
     def centre():

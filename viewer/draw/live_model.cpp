@@ -1,17 +1,12 @@
 #include "viewer/draw/live_model.hpp"
 
 #include "host/model/model_file.hpp"
-#include "host/model/model_store.hpp"
 #include "viewer/shell/app.hpp"
 
 namespace digitlab::viewer {
 
-LiveModel::LiveModel(App& app, const std::string& source)
-    : LiveModel(app, source, find_model(source)) {}
-
-LiveModel::LiveModel(App& app, std::string source, const std::filesystem::path& file)
-    : source_(file == source ? std::filesystem::absolute(file).string() : std::move(source)),
-      name_(file.stem().string()),
+LiveModel::LiveModel(App& app, const std::filesystem::path& file)
+    : name_(file.stem().string()),
       reader_(app.backend(), app.options.device.execution, load_model(file)),
       reads_pictures_(is_picture(model().network.input()) && model().standardization.empty()),
       view_(app, model()) {}

@@ -11,8 +11,7 @@ namespace digitlab::viewer {
 // A model of the Draw tab: what it reads, and the view of it at work.
 class LiveModel {
  public:
-  // `source` is a name or file, as --model takes it.
-  LiveModel(App& app, const std::string& source);
+  LiveModel(App& app, const std::filesystem::path& file);
 
   void read(const InkImage& ink, const Subject& subject);
 
@@ -20,7 +19,6 @@ class LiveModel {
   // switched-off neurons have changed.
   void focus_on(int digit);
 
-  const std::string& source() const { return source_; }
   const std::string& name() const { return name_; }
   const Model& model() const { return reader_.model(); }
   bool reads_pictures() const { return reads_pictures_; }
@@ -35,10 +33,8 @@ class LiveModel {
   const DigitReading* focused() const;
 
  private:
-  LiveModel(App& app, std::string source, const std::filesystem::path& file);
   Samples input_of(int digit) const;
 
-  std::string source_;
   std::string name_;
   Reader reader_;
   bool reads_pictures_;

@@ -40,42 +40,26 @@ std::string description(const Model& model) {
 ModelRow::ModelRow(App& app) : app_(app) {
   const std::vector<std::string>& asked = app.options.models;
   if (asked.size() > kMost) throw UsageError("--model can be given twice at most");
-  for (const std::string& source : asked)
-    models_.push_back(std::make_unique<LiveModel>(app, source));
-  if (asked.empty()) {
-    for (const std::string& source : std::exchange(app.settings.models, {})) {
-      if (models_.size() < kMost) app.messages.attempt([&] { open(models_.size(), source); });
-    }
-  }
-  if (models_.empty())
-    models_.push_back(std::make_unique<LiveModel>(app, std::string(kShippedModel)));
+  for (const std::string& source : asked) open(models_.size(), source);
+  if (asked.empty()) open(0, std::string(kShippedModel));
 }
 
 void ModelRow::open(std::size_t place, const std::string& source) {
-  auto live = std::make_unique<LiveModel>(app_, source);
+  auto live = std::make_unique<LiveModel>(app_, find_model(source));
   models_.resize(std::max(models_.size(), place + 1));
   models_[place] = std::move(live);
   changed_ = true;
-  remember();
   wake();
-}
-
-void ModelRow::remove(std::size_t place) {
-  models_.erase(models_.begin() + static_cast<std::ptrdiff_t>(place));
-  chosen_ = 0;
-  remember();
-}
-
-void ModelRow::remember() {
-  app_.settings.models.clear();
-  for (const auto& live : models_) app_.settings.models.push_back(live->source());
 }
 
 void ModelRow::show(Rect area, const Subject& subject) {
   if (models_.size() == 1) return show_card(area, 0, subject);
   show_card(area.cut_left((area.width() - gutter()) / 2, gutter()), 0, subject);
   show_card(area, 1, subject);
-  if (const auto place = std::exchange(to_remove_, std::nullopt)) remove(*place);
+  if (const auto place = std::exchange(to_remove_, std::nullopt)) {
+    models_.erase(models_.begin() + static_cast<std::ptrdiff_t>(*place));
+    chosen_ = 0;
+  }
 }
 
 void ModelRow::show_card(Rect area, std::size_t place, const Subject& subject) {

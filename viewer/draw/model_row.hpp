@@ -15,7 +15,7 @@ namespace digitlab::viewer {
 // show is that of the chosen one.
 class ModelRow {
  public:
-  // Opens those of the command line, or else those of last time, or else the shipped one.
+  // Opens those of the command line,  or else the shipped one.
   explicit ModelRow(App& app);
 
   void show(Rect area, const Subject& subject);
@@ -36,8 +36,7 @@ class ModelRow {
   static constexpr std::size_t kMost = 2;
 
   void open(std::size_t place, const std::string& source);
-  void remove(std::size_t place);
-  void remember();
+
   void show_card(Rect area, std::size_t place, const Subject& subject);
 
   App& app_;

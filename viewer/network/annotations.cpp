@@ -22,7 +22,7 @@ void ring(Rect area, bool round, ImU32 color) {
 void draw_class_names(const Dissection& dissection, const TileGrid& output, const Camera& camera) {
   const std::vector<std::string>& classes = dissection.model().classes;
   for (int index = 0; index < std::ssize(classes); ++index) {
-    const Rect disc = camera.project(output.tile_area(index));
+    const Rect disc = camera.project(output.neuron_area(index));
     const bool explained = !dissection.is_blank() && index == dissection.explained_output();
     if (explained) ring(disc, true, color::kWarm);
     if (disc.height() < px(8)) continue;

@@ -101,7 +101,7 @@ void Painter::update(const Dissection& dissection, const Layout& layout,
     tiles_.push_back({grid, slices[range].offset, range});
   }
   if (!dissection.has_gradients()) tiles_.back().temperature = dissection.model().temperature;
-  gain_ = dissection.is_blank() ? 0.12f : 1.0f;  // biases alone would light every layer fully
+  gain_ = dissection.is_blank() ? 0.06f : 1.0f;  // biases alone would light every layer fully
   find_ranges(slices);
   set_curves(probe, layout, connections);
 }

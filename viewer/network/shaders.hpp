@@ -121,10 +121,10 @@ out float across;
 
 void main() {
   float signal = strength * texelFetch(values, neurons.x).r * inverse_range(neurons.y);
-  float heard = neurons.z < 0 ? 1.0 : texelFetch(values, neurons.z).r * inverse_range(neurons.w);
-  float weight = min(abs(signal * heard) * 1.8, 1.0);
+  float heard = neurons.z < 0 ? 2.2 : texelFetch(values, neurons.z).r * inverse_range(neurons.w);
+  float weight = min(abs(signal * heard), 1.0);
   tint = vec4(signed_color(signal < 0.0 ? -0.62 : 0.68), 0.08 + 0.72 * weight);
-  half_width = (0.45 + 0.75 * weight) * unit;
+  half_width = (0.4 + 0.6 * weight) * unit;
 
   vec2 from = project(ends.xy);
   vec2 span = project(ends.zw) - from;

@@ -19,6 +19,10 @@ struct NetworkStatus {
   bool shared = false;     // CUDA writes the GL buffers
   std::string why_upload;  // otherwise
   double seconds = 0.0;    // of the last inference
+
+  const char* path() const {
+    return shared ? "Drawn from buffers shared with CUDA" : "Drawn from uploaded buffers";
+  }
 };
 
 // A request that the Draw tab show something.

@@ -89,9 +89,7 @@ void show_status_bar(const App& app, Rect area) {
                           device.emulated ? " (emulated)" : "", device.name),
               app.device.why_not_cuda.empty() ? "" : "No GPU: " + app.device.why_not_cuda);
   if (!app.status) return;
-  status_item(
-      app.status->shared ? "Drawn from buffers shared with CUDA" : "Drawn from uploaded buffers",
-      app.status->why_upload);
+  status_item(app.status->path(), app.status->why_upload);
   status_item(fmt::format("Inference {:.2f} ms", 1e3 * app.status->seconds),
               "One sample through the network on show, in fp32, keeping every activation");
 }

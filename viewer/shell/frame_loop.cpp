@@ -117,6 +117,7 @@ void run_viewer(const Options& options, Reporter& terminal) {
     messages.attempt([&] { save_settings(settings); });
   }
   if (options.timings) terminal.note(timings.report());
+  if (options.timings && app.status) terminal.note(app.status->path());
 }
 
 }  // namespace digitlab::viewer

@@ -11,8 +11,7 @@
 namespace digitlab::viewer {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, window_width, window_height, full_screen,
-                                                zoom, sounds, brush, grid, every_layer, connections,
-                                                models)
+                                                zoom, sounds, brush, grid, every_layer, connections)
 
 namespace {
 

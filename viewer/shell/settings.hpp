@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 namespace digitlab::viewer {
 
 // What is remembered between runs, as viewer.json in the user's config folder.
@@ -17,7 +14,6 @@ struct Settings {
   bool grid = false;
   bool every_layer = false;
   bool connections = true;
-  std::vector<std::string> models;  // the Draw tab's one or two; empty for the shipped one
 
   bool operator==(const Settings&) const = default;
 };

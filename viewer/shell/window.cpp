@@ -73,7 +73,9 @@ Window::~Window() {
 void Window::create(const Options& options) {
   int width = options.width;
   int height = options.height;
-  if (width == 0) {
+  if (width > 0) {
+    settings_.full_screen = false;
+  } else {
     width = std::max(settings_.window_width, kLeastWidth);
     height = std::max(settings_.window_height, kLeastHeight);
     if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
@@ -88,6 +90,7 @@ void Window::create(const Options& options) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // stay up on a projector
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "digitlab");
@@ -136,7 +139,9 @@ void Window::follow_settings() {
   }
 
   const float room = std::min(width / kLeastRoom.x, height / kLeastRoom.y);
-  const float scale = std::max(0.5f, std::min(desktop_scale * settings_.zoom, room));
+  // A 4K screen that claims 100% would otherwise get tiny text.
+  const float usual = std::max(desktop_scale, std::floor(room / 1.6f * 4) / 4);
+  const float scale = std::max(0.5f, std::min(usual * settings_.zoom, room));
   if (scale != scale_) apply_theme(scale_ = scale);
 }
 
