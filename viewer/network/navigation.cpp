@@ -18,9 +18,12 @@ Camera Navigation::update(Rect area, ImVec2 layout_size) {
   const ImVec2 anchored = corner_ + anchor_ / zoom_;
   approach(zoom_, target_zoom_, 0.004f * target_zoom_);
   corner_ = anchored - anchor_ / zoom_;
-  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
-    corner_ -= io.MouseDelta / (fitted * zoom_);
-  }
+  // Dear ImGui's own test misses a flick whose moves and release fall in one frame.
+  const bool held = ImGui::IsItemActive() || ImGui::IsItemDeactivated();
+  const ImVec2 moved = io.MousePos - io.MouseClickedPos[ImGuiMouseButton_Left];
+  dragged_ = held && !ImGui::IsItemActivated() && ImGui::IsMousePosValid() &&
+             (dragged_ || std::hypot(moved.x, moved.y) > io.MouseDragThreshold);
+  if (dragged_) corner_ -= io.MouseDelta / (fitted * zoom_);
   const float farthest = 1.0f - 1.0f / zoom_;
   corner_ = {std::clamp(corner_.x, 0.0f, farthest), std::clamp(corner_.y, 0.0f, farthest)};
   return {fit * zoom_, start - corner_ * fitted * zoom_};

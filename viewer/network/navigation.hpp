@@ -12,9 +12,11 @@ class Navigation {
   Camera update(Rect area, ImVec2 layout_size);
 
   void reset() { target_zoom_ = 1.0f; }
+  bool dragged() const { return dragged_; }  // the press that is held, or has just ended
   bool zoomed() const { return target_zoom_ > 1.0f; }
 
  private:
+  bool dragged_ = false;
   float target_zoom_ = 1.0f;
   float zoom_ = 1.0f;          // on top of what makes the layout fit
   ImVec2 anchor_{0.5f, 0.5f};  // the share of the area that stays put while the zoom changes

@@ -62,8 +62,8 @@ Camera NetworkView::show_picture(Rect area) {
   ImGui::InvisibleButton("picture", area.size());
   const Camera camera = navigation_.update(area, layout_.size);
   std::optional<Neuron> pointed;
-  const bool dragged = ImGui::GetMouseDragDelta(ImGuiMouseButton_Left) != ImVec2();
-  if (ImGui::IsItemHovered() && !dragged) {
+
+  if (ImGui::IsItemHovered() && !navigation_.dragged()) {
     pointed = layout_.neuron_at(camera.unproject(ImGui::GetMousePos()));
     follow_clicks(pointed);
   }
