@@ -7,6 +7,7 @@
 #include "kernels/math/geometry.hpp"
 #include "kernels/math/loss.hpp"
 #include "kernels/math/optimizer.hpp"
+#include "kernels/math/pooling.hpp"
 #include "kernels/view.hpp"
 
 // All that a back end has to execute. Each operation is plain data, so it can be a kernel's
@@ -30,6 +31,8 @@ struct Clock {
 struct InputScaling {
   float scale = 1.0f / 255;  // brings full ink to 1
   bool binarize = false;     // then, after any noise: 1 above one half, else 0
+  float gain = 1.0f;         // last: value * gain + offset, for a network that was trained so
+  float offset = 0.0f;
 
   bool operator==(const InputScaling&) const = default;
 };
@@ -67,7 +70,7 @@ struct Gather {
     float value = stored * scaling.scale;
     if (augmentation.noise > 0.0f) value += augmentation.noise * noise.bell(element);
     if (scaling.binarize) value = value > 0.5f ? 1.0f : 0.0f;
-    return value;
+    return value * scaling.gain + scaling.offset;
   }
 };
 
@@ -149,6 +152,7 @@ struct Pointwise {
   BatchNorm norm;
   ActivationKind after = ActivationKind::identity;
   Dropout dropout;
+  float leak = kLeakySlope;  // of `before` and `after`, where they are leaky ReLUs
 };
 
 struct PointwiseForward {
@@ -169,10 +173,8 @@ struct PointwiseBackward {
   float* offset_gradient = nullptr;
 };
 
-enum class PoolKind { maximum, average };
-
-// Pooling windows tile the input: stride equals size, and there is no padding. Rows and columns
-// that are left over at the far edges are dropped, and get a zero gradient.
+// Windows may overlap, leave gaps or reach into the padding, but each holds some of the input. An
+// input under no window gets a zero gradient.
 struct PoolForward {
   PoolKind kind = PoolKind::maximum;
   Window window;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <fmt/ranges.h>
 
@@ -18,12 +19,12 @@ struct Form {
 };
 
 // In the order of LayerKind. Activations go by their own names.
-constexpr std::array<Form, 6> kForms{{{"conv", " FILTERS SIZE [stride N] [same]"},
+constexpr std::array<Form, 6> kForms{{{"conv", " FILTERS SIZE [stride N] [same | pad N]"},
                                       {"dense", " UNITS"},
                                       {"batchnorm", ""},
                                       {"dropout", " P"},
-                                      {"maxpool", " N"},
-                                      {"avgpool", " N"}}};
+                                      {"maxpool", " N [stride N] [same | pad N]"},
+                                      {"avgpool", " N [stride N] [same | pad N] [zeros]"}}};
 
 // Reads one layer's words from left to right.
 class LayerReader {
@@ -35,13 +36,22 @@ class LayerReader {
   Layer read() {
     Layer layer = named_layer();
     switch (layer.kind) {
-      case LayerKind::convolution: read_convolution(layer); break;
+      case LayerKind::convolution:
+        layer.units = count("FILTERS");
+        layer.size = count("SIZE");
+        read_window(layer);
+        break;
       case LayerKind::dense: layer.units = count("UNITS"); break;
       case LayerKind::dropout: layer.rate = probability(); break;
       case LayerKind::max_pool:
-      case LayerKind::average_pool: layer.size = count("N"); break;
-      case LayerKind::batch_norm:
-      case LayerKind::activation: break;
+      case LayerKind::average_pool:
+        layer.size = layer.stride = count("N");
+        read_window(layer);
+        break;
+      case LayerKind::batch_norm: break;
+      case LayerKind::activation:
+        if (layer.activation == ActivationKind::leaky_relu) read_leak(layer);
+        break;
     }
     if (next_ < words_.size()) fail(fmt::format("'{}' is a word too many", words_[next_]));
     return layer;
@@ -74,20 +84,40 @@ class LayerReader {
     throw UsageError("unknown layer '{}': {}", words_.front(), suggestion(name, names));
   }
 
-  void read_convolution(Layer& layer) {
-    layer.units = count("FILTERS");
-    layer.size = count("SIZE");
-    const std::vector<std::string> options{"stride", "same"};
+  void read_window(Layer& layer) {
+    std::vector<std::string> options{"stride", "same", "pad"};
+    if (layer.kind == LayerKind::average_pool) options.emplace_back("zeros");
     while (next_ < words_.size()) {
       const std::string& word = words_[next_++];
-      if (canonical_name(word) == "stride") {
-        layer.stride = count("the stride");
-      } else if (canonical_name(word) == "same") {
-        layer.same = true;
-      } else {
+      const std::string option = canonical_name(word);
+      if (std::ranges::count(options, option) == 0) {
         fail(fmt::format("unknown word '{}': {}", word, suggestion(word, options)));
       }
+      if (option == "stride") layer.stride = count("the stride");
+      if (option == "same") layer.same = true;
+      if (option == "pad") layer.pad = padding();
+      if (option == "zeros") layer.averages_zeros = true;
     }
+    if (layer.same && layer.pad != Padding{}) fail("'same' and 'pad' exclude each other");
+  }
+
+  // One to three numbers. The last one given also stands for those left out.
+  Padding padding() {
+    const auto next_or = [this](int previous) {
+      const bool given = next_ < words_.size() && spelled_number<int>(words_[next_]);
+      return given ? count("the padding", 0) : previous;
+    };
+    const int before = count("the padding", 0);
+    const int below = next_or(before);
+    return {before, below, next_or(below)};
+  }
+
+  void read_leak(Layer& layer) {
+    form_.arguments = " [SLOPE]";
+    if (next_ == words_.size()) return;
+    const std::string& word = take("SLOPE");
+    layer.leak = spelled_number<float>(word).value_or(NAN);
+    if (!std::isfinite(layer.leak)) fail(fmt::format("SLOPE must be a number, not '{}'", word));
   }
 
   const std::string& take(std::string_view what) {
@@ -95,12 +125,13 @@ class LayerReader {
     return words_[next_++];
   }
 
-  int count(std::string_view what) {
+  int count(std::string_view what, int least = 1) {
     constexpr int kLargest = 1'000'000;
     const std::string& word = take(what);
-    const int value = spelled_number<int>(word).value_or(0);
-    if (value < 1 || value > kLargest) {
-      fail(fmt::format("{} must be a whole number from 1 to {}, not '{}'", what, kLargest, word));
+    const int value = spelled_number<int>(word).value_or(-1);
+    if (value < least || value > kLargest) {
+      fail(fmt::format("{} must be a whole number from {} to {}, not '{}'", what, least, kLargest,
+                       word));
     }
     return value;
   }
@@ -140,16 +171,23 @@ std::vector<Layer> parse_layers(std::string_view text) {
 
 std::string to_string(const Layer& layer) {
   if (layer.kind == LayerKind::activation) {
-    return activation_names().at(static_cast<std::size_t>(layer.activation));
+    const std::string& name = activation_names().at(static_cast<std::size_t>(layer.activation));
+    return layer.leak == kLeakySlope ? name : fmt::format("{} {}", name, layer.leak);
   }
   std::string text(kForms.at(static_cast<std::size_t>(layer.kind)).name);
   if (layer.has_weights()) text += fmt::format(" {}", layer.units);
   if (layer.size > 0 && layer.kind != LayerKind::dense) text += fmt::format(" {}", layer.size);
   if (layer.kind == LayerKind::dropout) text += fmt::format(" {}", layer.rate);
-  if (layer.kind == LayerKind::convolution) {
-    if (layer.stride != 1) text += fmt::format(" stride {}", layer.stride);
-    if (layer.same) text += " same";
+  if (layer.stride != (layer.pools() ? layer.size : 1)) {
+    text += fmt::format(" stride {}", layer.stride);
   }
+  if (layer.same) text += " same";
+  if (const auto [before, below, right] = layer.pad; layer.pad != Padding{}) {
+    text += fmt::format(" pad {}", before);
+    if (below != before || right != below) text += fmt::format(" {}", below);
+    if (right != below) text += fmt::format(" {}", right);
+  }
+  if (layer.averages_zeros) text += " zeros";
   return text;
 }
 

@@ -32,6 +32,13 @@ Number positive_in(const Metadata& metadata, const char* key) {
   return value;
 }
 
+float finite_in(const Metadata& metadata, const char* key, float if_absent) {
+  if (!metadata.contains(key)) return if_absent;
+  const float value = spelled_number<float>(text_in(metadata, key)).value_or(NAN);
+  if (!std::isfinite(value)) reject(metadata, key);
+  return value;
+}
+
 bool flag_in(const Metadata& metadata, const char* key) {
   const std::string& text = text_in(metadata, key);
   if (text != "true" && text != "false") reject(metadata, key);
@@ -63,8 +70,6 @@ Network network_in(const Metadata& metadata) {
 
 Metadata describe_model(const Model& model) {
   const Network& network = model.network;
-  std::vector<Layer> layers;
-  for (const PlacedLayer& placed : network.layers()) layers.push_back(placed.layer);
   Metadata metadata{
       {"digitlab_format", fmt::to_string(kFormat)},
       {"input_height", fmt::to_string(network.input().height)},
@@ -73,12 +78,14 @@ Metadata describe_model(const Model& model) {
       {"input_scale", fmt::to_string(model.scaling.scale)},
       {"binarize", fmt::to_string(model.scaling.binarize)},
       {"normalize_ink", fmt::to_string(model.normalizes_ink)},
-      {"layers", to_string(layers)},
+      {"layers", to_string(network.plain_layers())},
       {"output", recipe_key("output").get({.objective = {.output = network.output()}})},
       {"temperature", fmt::to_string(model.temperature)},
       {"classes", encode_string_list(model.classes)},
       {"recipe_name", model.recipe.name},
       {"recipe", to_toml(with_optimizer_defaults(model.recipe))}};
+  if (model.scaling.gain != 1.0f) metadata["input_gain"] = fmt::to_string(model.scaling.gain);
+  if (model.scaling.offset != 0.0f) metadata["input_offset"] = fmt::to_string(model.scaling.offset);
   if (model.state) metadata["step"] = fmt::to_string(model.state->step);
   for (const auto& [key, value] : model.provenance) {
     metadata[std::string(kProvenancePrefix) + key] = value;
@@ -88,13 +95,14 @@ Metadata describe_model(const Model& model) {
 
 Model described_model(const Metadata& metadata) {
   check_format(metadata);
-  Model model{
-      .network = network_in(metadata),
-      .classes = decode_string_list(text_in(metadata, "classes")),
-      .scaling = {positive_in<float>(metadata, "input_scale"), flag_in(metadata, "binarize")},
-      .normalizes_ink = flag_in(metadata, "normalize_ink"),
-      .temperature = positive_in<float>(metadata, "temperature"),
-      .recipe = parse_recipe(text_in(metadata, "recipe"), "its recipe")};
+  Model model{.network = network_in(metadata),
+              .classes = decode_string_list(text_in(metadata, "classes")),
+              .scaling = {positive_in<float>(metadata, "input_scale"),
+                          flag_in(metadata, "binarize"), finite_in(metadata, "input_gain", 1.0f),
+                          finite_in(metadata, "input_offset", 0.0f)},
+              .normalizes_ink = flag_in(metadata, "normalize_ink"),
+              .temperature = positive_in<float>(metadata, "temperature"),
+              .recipe = parse_recipe(text_in(metadata, "recipe"), "its recipe")};
   model.recipe.name = text_in(metadata, "recipe_name");
   if (std::ssize(model.classes) != model.network.classes()) {
     throw Error("it has {} class names for {} outputs", model.classes.size(),

@@ -9,9 +9,6 @@
 namespace digitlab {
 namespace {
 
-constexpr std::size_t kMostLayers = 256;
-constexpr double kMostValues = 250e6;
-constexpr double kMostNeurons = 16e6;  // in one layer
 constexpr int kSliceAlignment = 64;
 
 // Counts come as doubles, since absurd ones would overflow an integer before they are refused.
@@ -19,28 +16,6 @@ void require_at_most(double count, double limit, std::string_view what) {
   if (count > limit) {
     throw UsageError("the network has {:.0f} {}; the limit is {:.0f}", count, what, limit);
   }
-}
-
-Window window_of(const Layer& layer, Shape input, std::size_t index) {
-  Window window{.input = input, .output = input};
-  if (layer.kind == LayerKind::dense) window.output = {1, 1, layer.units};
-  const bool convolves = layer.kind == LayerKind::convolution;
-  if (convolves || layer.kind == LayerKind::max_pool || layer.kind == LayerKind::average_pool) {
-    window.size = layer.size;
-    window.stride = convolves ? layer.stride : layer.size;
-    window.padding = layer.same ? (layer.size - 1) / 2 : 0;
-    const int reach = layer.same ? 1 : layer.size;
-    if (reach > std::min(input.height, input.width)) {
-      throw UsageError("layer {} ({}) does not fit: its input is only {}x{}", index + 1,
-                       to_string(layer), input.height, input.width);
-    }
-    window.output = {(input.height - reach) / window.stride + 1,
-                     (input.width - reach) / window.stride + 1,
-                     convolves ? layer.units : input.channels};
-  }
-  require_at_most(1.0 * window.output.pixels() * window.output.channels, kMostNeurons,
-                  fmt::format("neurons in layer {} ({})", index + 1, to_string(layer)));
-  return window;
 }
 
 // The inputs of one neuron of a convolution or dense layer.
@@ -51,6 +26,33 @@ double fan_in(const PlacedLayer& placed) {
 }
 
 }  // namespace
+
+Window window_of(const Layer& layer, Shape input, std::size_t index) {
+  const std::string name = fmt::format("layer {} ({})", index + 1, to_string(layer));
+  Window window{.input = input, .output = input};
+  if (layer.kind == LayerKind::dense) window.output = {1, 1, layer.units};
+  if (layer.kind == LayerKind::convolution || layer.pools()) {
+    const auto [before, below, right] = layer.padding();
+    window.size = layer.size;
+    window.stride = layer.stride;
+    window.padding = before;
+    const int spare_rows = before + input.height + below - layer.size;
+    const int spare_columns = before + input.width + right - layer.size;
+    if (spare_rows < 0 || spare_columns < 0) {
+      throw UsageError("{} does not fit: its input is only {}x{}", name, input.height, input.width);
+    }
+    if (layer.pools() && std::max({before, below, right}) >= layer.size) {
+      throw UsageError("{} would pool nothing but padding", name);
+    }
+    window.output = {spare_rows / layer.stride + 1, spare_columns / layer.stride + 1,
+                     layer.pools() ? input.channels : layer.units};
+    require_at_most((1.0 * spare_rows + layer.size) * (spare_columns + layer.size) * input.channels,
+                    kMostNeurons, "padded inputs in " + name);
+  }
+  require_at_most(1.0 * window.output.height * window.output.width * window.output.channels,
+                  kMostNeurons, "neurons in " + name);
+  return window;
+}
 
 Network::Network(Shape input, std::span<const Layer> layers, OutputFunction output)
     : output_(output) {
@@ -71,7 +73,7 @@ Network::Network(Shape input, std::span<const Layer> layers, OutputFunction outp
 
   const auto place = [this](const PlacedLayer* placed, double per_channel = 1) {
     const double count = per_channel * placed->window.output.channels;
-    require_at_most(value_count_ + count, kMostValues, "parameters or more");
+    require_at_most(value_count_ + count, kMostParameters, "parameters or more");
     const Slice slice{value_count_, static_cast<int>(count)};
     value_count_ += round_up(slice.count, kSliceAlignment);
     return slice;
@@ -101,6 +103,12 @@ Network Network::classifier(Shape input, std::span<const Layer> hidden, int clas
   std::vector<Layer> layers(hidden.begin(), hidden.end());
   layers.push_back({.kind = LayerKind::dense, .units = classes});
   return {input, layers, output};
+}
+
+std::vector<Layer> Network::plain_layers() const {
+  std::vector<Layer> layers;
+  for (const PlacedLayer& placed : layers_) layers.push_back(placed.layer);
+  return layers;
 }
 
 int Network::parameters() const {

@@ -10,6 +10,10 @@
 
 namespace digitlab {
 
+inline constexpr int kMostLayers = 256;
+inline constexpr int kMostParameters = 250'000'000;
+inline constexpr int kMostNeurons = 16'000'000;  // in one layer
+
 // A run of a network's flat value buffer.
 struct Slice {
   int offset = 0;
@@ -33,6 +37,9 @@ struct PlacedLayer {
   Slice running_variance;
 };
 
+// A layer's shapes. One that does not fit is a UsageError, which numbers it from `index`.
+Window window_of(const Layer& layer, Shape input, std::size_t index);
+
 // Layers with shapes, over one flat buffer of values in this order:
 //   hidden weights | first and last layer's weights | biases and gains | running statistics
 // Muon takes the first part, regularisation the first two and the optimiser the first three, so
@@ -49,6 +56,7 @@ class Network {
                             OutputFunction output);
 
   const std::vector<PlacedLayer>& layers() const { return layers_; }
+  std::vector<Layer> plain_layers() const;
   Shape input() const { return layers_.front().window.input; }
   int classes() const { return layers_.back().window.output.size(); }
   OutputFunction output() const { return output_; }

@@ -33,18 +33,28 @@ class Divider {
       case LayerKind::convolution: add_product(StageKind::convolution, placed); break;
       case LayerKind::max_pool: start(StageKind::pool, placed.window); break;
       case LayerKind::average_pool:
-        start(StageKind::pool, placed.window).pool = PoolKind::average;
+        start(StageKind::pool, placed.window).pool =
+            placed.layer.averages_zeros ? PoolKind::average_with_zeros : PoolKind::average;
         break;
       case LayerKind::batch_norm: add_norm(placed); break;
       case LayerKind::dropout: add_dropout(placed, index); break;
-      case LayerKind::activation:
-        if (is_free(Slot::after) && !is_free(Slot::before)) {
-          claim(Slot::after, placed).chain.after = placed.layer.activation;
-        } else {
-          claim(Slot::before, placed).chain.before = placed.layer.activation;
-        }
-        break;
+      case LayerKind::activation: add_activation(placed); break;
     }
+  }
+
+  void add_activation(const PlacedLayer& placed) {
+    const Layer& layer = placed.layer;
+    const bool leaks = layer.activation == ActivationKind::leaky_relu;
+    const bool second = is_free(Slot::after) && !is_free(Slot::before);
+    const bool joins = second && (!leaks || can_leak(stages_.back().chain, layer.leak));
+    Pointwise& chain = claim(joins ? Slot::after : Slot::before, placed).chain;
+    (joins ? chain.after : chain.before) = layer.activation;
+    if (leaks) chain.leak = layer.leak;
+  }
+
+  // A chain has one slope for both its activations.
+  static bool can_leak(const Pointwise& chain, float leak) {
+    return chain.before != ActivationKind::leaky_relu || chain.leak == leak;
   }
 
   void add_product(StageKind kind, const PlacedLayer& placed) {

@@ -11,14 +11,8 @@
 namespace digitlab {
 namespace {
 
-std::vector<Layer> layers_of(const Network& network) {
-  std::vector<Layer> layers;
-  for (const PlacedLayer& placed : network.layers()) layers.push_back(placed.layer);
-  return layers;
-}
-
 void replace_last_layer(Model& model, const std::vector<std::string>& classes) {
-  std::vector<Layer> hidden = layers_of(model.network);
+  std::vector<Layer> hidden = model.network.plain_layers();
   hidden.pop_back();
   Network network = Network::classifier(model.network.input(), hidden,
                                         static_cast<int>(classes.size()), model.network.output());
@@ -40,7 +34,7 @@ Model model_to_train_more(Model model, const RunStart& start, const TrainingData
   model.recipe = start.recipe;
   model.scaling.binarize = start.recipe.binarize;
   model.network =
-      Network(model.network.input(), layers_of(model.network), start.recipe.objective.output);
+      Network(model.network.input(), model.network.plain_layers(), start.recipe.objective.output);
   // Of its past, only which samples it has seen still holds.
   std::erase_if(model.provenance, [](const auto& entry) { return entry.first != "data_seen"; });
   if (!start.file.empty()) model.provenance["from"] = start.file.filename().string();

@@ -29,10 +29,10 @@ class BackwardTask {
           const float x = widen(input[tile.first + i]);
           const float normalized = chain.normalized(i, x);
           float gradient = widen(arriving[tile.first + i]) * factors[i];
-          gradient *= slope(chain.after, chain.norm_output(i, normalized));
+          gradient *= slope(chain.after, chain.norm_output(i, normalized), chain.leak);
           gradient = batch_norm_gradient(gradient, normalized, mean_gradient[i], mean_product[i],
                                          chain.gain[i] * chain.inverse_deviation[i]);
-          gradient *= slope(chain.before, x + chain.bias[i]);
+          gradient *= slope(chain.before, x + chain.bias[i], chain.leak);
           sums[i] += gradient;
           leaving[tile.first + i] = narrow<Element>(gradient);
         }
@@ -57,7 +57,7 @@ class BackwardTask {
         for (int i = 0; i < tile.count; ++i) {
           const float normalized = chain.normalized(i, widen(input[tile.first + i]));
           const float gradient = widen(arriving[tile.first + i]) * factors[i] *
-                                 slope(chain.after, chain.norm_output(i, normalized));
+                                 slope(chain.after, chain.norm_output(i, normalized), chain.leak);
           sums[i] += gradient;
           products[i] += gradient * normalized;
         }

@@ -22,7 +22,7 @@ class ForwardTask {
 #pragma GCC ivdep
         for (int i = 0; i < tile.count; ++i) {
           const float normalized = chain.normalized(i, widen(input[tile.first + i]));
-          const float value = activate(chain.after, chain.norm_output(i, normalized));
+          const float value = activate(chain.after, chain.norm_output(i, normalized), chain.leak);
           output[tile.first + i] = narrow<Element>(value * factors[i]);
         }
       });

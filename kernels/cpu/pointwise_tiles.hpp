@@ -88,13 +88,14 @@ template <class Before, class After>
 struct ChainView {
   Before before;
   After after;
+  float leak;
   const float* bias;
   const float* mean;
   const float* inverse_deviation;
   const float* gain;
   const float* offset;
 
-  float norm_input(int i, float input) const { return activate(before, input + bias[i]); }
+  float norm_input(int i, float input) const { return activate(before, input + bias[i], leak); }
   float normalized(int i, float input) const {
     return (norm_input(i, input) - mean[i]) * inverse_deviation[i];
   }
@@ -123,8 +124,8 @@ class TiledChain {
     constexpr std::integral_constant<ActivationKind, identity> kNone;
     with_elements(tensor, [&](const auto* elements) {
       const auto call = [&](auto before, auto after) {
-        body(ChainView{before, after, bias_.data(), mean_.data(), inverse_deviation_.data(),
-                       gain_.data(), offset_.data()},
+        body(ChainView{before, after, chain_.leak, bias_.data(), mean_.data(),
+                       inverse_deviation_.data(), gain_.data(), offset_.data()},
              elements);
       };
       if (chain_.after == identity) {

@@ -62,13 +62,14 @@ struct BackwardThread<Pack<Element, kWidth>> {
     strip.for_each(load, [&](std::int64_t at, const Loaded& loaded) {
       const Pointwise& chain = pointwise.chain;
       const Wide biased = links.add_bias(widen(loaded.input));
-      const Wide normalized = links.normalize(activations(chain.before, biased));
-      const Wide slope_after = slopes(chain.after, links.rescale(normalized));
+      const Wide normalized = links.normalize(activations(chain.before, chain.leak, biased));
+      const Wide slope_after = slopes(chain.after, chain.leak, links.rescale(normalized));
       Wide gradient = widen(loaded.gradient);
       // The gradient may come from cuBLAS, which overflows to infinity.
       for (int i = 0; i < kWidth; ++i)
         gradient[i] = saturate<Element>(gradient[i]) * slope_after[i];
-      use(at, Terms{links.drop_out(gradient, at), normalized, slopes(chain.before, biased)});
+      use(at, Terms{links.drop_out(gradient, at), normalized,
+                    slopes(chain.before, chain.leak, biased)});
     });
   }
 

@@ -29,13 +29,17 @@ __device__ __forceinline__ Floats<kWidth> map_activation(ActivationKind kind, Fl
 }
 
 template <int kWidth>
-__device__ __forceinline__ Floats<kWidth> activations(ActivationKind kind, Floats<kWidth> values) {
-  return map_activation(kind, values, [](ActivationKind k, float x) { return activate(k, x); });
+__device__ __forceinline__ Floats<kWidth> activations(ActivationKind kind, float leak,
+                                                      Floats<kWidth> values) {
+  return map_activation(kind, values,
+                        [leak](ActivationKind k, float x) { return activate(k, x, leak); });
 }
 
 template <int kWidth>
-__device__ __forceinline__ Floats<kWidth> slopes(ActivationKind kind, Floats<kWidth> values) {
-  return map_activation(kind, values, [](ActivationKind k, float x) { return slope(k, x); });
+__device__ __forceinline__ Floats<kWidth> slopes(ActivationKind kind, float leak,
+                                                 Floats<kWidth> values) {
+  return map_activation(kind, values,
+                        [leak](ActivationKind k, float x) { return slope(k, x, leak); });
 }
 
 // The links of a Pointwise chain, for one thread's channels. A missing link gets parameters that

@@ -29,7 +29,7 @@ struct ForwardThread {
   }
 
   __device__ __forceinline__ Wide norm_input(Values input) const {
-    return activations(pointwise.chain.before, links.add_bias(widen(input)));
+    return activations(pointwise.chain.before, pointwise.chain.leak, links.add_bias(widen(input)));
   }
 
   // The moments are taken around each channel's first value, so a large mean cannot drown them.
@@ -85,13 +85,13 @@ __global__ void __launch_bounds__(kStripThreads, 1)
   ForwardThread<Values> thread(pointwise);
   if (pointwise.chain.norm.batch_mean != nullptr) thread.use_batch_statistics(parts);
   const auto& links = thread.links;
-  thread.strip.for_each([&](std::int64_t at) { return thread.load(at); },
-                        [&](std::int64_t at, Values input) {
-                          const auto normed =
-                              links.rescale(links.normalize(thread.norm_input(input)));
-                          const auto activated = activations(pointwise.chain.after, normed);
-                          store(pointwise.output.as<Values>()[at], links.drop_out(activated, at));
-                        });
+  thread.strip.for_each(
+      [&](std::int64_t at) { return thread.load(at); },
+      [&](std::int64_t at, Values input) {
+        const auto normed = links.rescale(links.normalize(thread.norm_input(input)));
+        const auto activated = activations(pointwise.chain.after, pointwise.chain.leak, normed);
+        store(pointwise.output.as<Values>()[at], links.drop_out(activated, at));
+      });
 }
 
 }  // namespace

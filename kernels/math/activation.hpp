@@ -20,11 +20,11 @@ DIGITLAB_FORMULA float normal_below(float x) {
 }
 
 // A NaN passes through every activation, so a diverged run shows in its loss.
-DIGITLAB_FORMULA float activate(ActivationKind kind, float x) {
+DIGITLAB_FORMULA float activate(ActivationKind kind, float x, float leak = kLeakySlope) {
   switch (kind) {
     case ActivationKind::identity: break;
     case ActivationKind::relu: return at_least(x, 0.0f);
-    case ActivationKind::leaky_relu: return x < 0.0f ? kLeakySlope * x : x;
+    case ActivationKind::leaky_relu: return x < 0.0f ? leak * x : x;
     case ActivationKind::sigmoid: return sigmoid(x);
     case ActivationKind::tanh: return 2.0f * sigmoid(2.0f * x) - 1.0f;
     case ActivationKind::gelu: return x * normal_below(x);
@@ -32,12 +32,12 @@ DIGITLAB_FORMULA float activate(ActivationKind kind, float x) {
   return x;
 }
 
-// The derivative of activate(kind, x) by x.
-DIGITLAB_FORMULA float slope(ActivationKind kind, float x) {
+// The derivative of activate(kind, x, leak) by x.
+DIGITLAB_FORMULA float slope(ActivationKind kind, float x, float leak = kLeakySlope) {
   switch (kind) {
     case ActivationKind::identity: break;
     case ActivationKind::relu: return x > 0.0f ? 1.0f : 0.0f;
-    case ActivationKind::leaky_relu: return x > 0.0f ? 1.0f : kLeakySlope;
+    case ActivationKind::leaky_relu: return x > 0.0f ? 1.0f : leak;
     case ActivationKind::sigmoid: {
       const float y = sigmoid(x);
       return y * (1.0f - y);

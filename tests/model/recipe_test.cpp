@@ -30,6 +30,18 @@ TEST(Layers, ReadBackAsWritten) {
             "conv 8 5 stride 2 same, leaky-relu");
 }
 
+TEST(Layers, PaddingStridesAndSlopesReadBackAsWritten) {
+  const std::string text =
+      "conv 8 3 pad 1, conv 8 3 stride 2 pad 0 1, conv 8 3 pad 2 2 0, leaky-relu 0.2, "
+      "maxpool 3 stride 1 same, avgpool 3 stride 2 pad 1 zeros";
+  const std::vector<Layer> layers = parse_layers(text);
+  EXPECT_EQ(to_string(layers), text);
+  EXPECT_EQ(layers.at(1).padding(), (Padding{0, 1, 1}));
+  EXPECT_EQ(layers.at(3).leak, 0.2f);
+  EXPECT_EQ(to_string(parse_layers("maxpool 2 pad 0 0 stride 2, leaky-relu 0.01")),
+            "maxpool 2, leaky-relu");
+}
+
 TEST(Layers, MistakesAreNamed) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"rleu", "unknown layer 'rleu': did you mean 'relu'?"},
@@ -40,6 +52,10 @@ TEST(Layers, MistakesAreNamed) {
            {"conv 32 3 stride 0", "not '0'"},
            {"dense 99999999999", "UNITS must be a whole number"},
            {"dense 128 relu", "'relu' is a word too many"},
+           {"conv 8 3 same pad 1", "exclude each other"},
+           {"conv 8 3 pad -1", "from 0 to"},
+           {"maxpool 2 zeros", "unknown word 'zeros'"},
+           {"leaky-relu steep", "SLOPE must be a number"},
            {"dropout 1", "below 1"},
            {"dropout nan", "not 'nan'"},
            {"dropout 0,4", "unknown layer '4'"},

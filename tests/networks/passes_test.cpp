@@ -53,7 +53,12 @@ constexpr Example kConvolutional[] = {
     {{10, 9, 2},
      4,
      "layers=avgpool 2, tanh, conv 8 1, conv 3 4 stride 3 same, dropout 0.2, batchnorm, gelu;"
-     "loss=binary-cross-entropy"}};
+     "loss=binary-cross-entropy"},
+    {{8, 7, 2},
+     3,
+     "layers=conv 4 3 pad 2 0 1, leaky-relu 0.3, batchnorm, leaky-relu 0.1, maxpool 3 stride 2 "
+     "same,"
+     "tanh, avgpool 2 stride 1 pad 1 zeros, avgpool 3 stride 2 pad 0 1"}};
 
 constexpr int kSamples = 31;
 constexpr int kBatch = 19;

@@ -128,6 +128,17 @@ TEST_P(Gathering, BinarizesLast) {
   check(gather, 1);
 }
 
+TEST_P(Gathering, OffsetsAfterDistortingAndBinarizing) {
+  Gather gather = settings({8, 8, 1});
+  gather.scaling.gain = 1.5f;
+  gather.scaling.offset = -0.4f;
+  check(gather, 0);
+  gather.augmentation = kEverything;
+  check(gather, 1);
+  gather.scaling.binarize = true;
+  check(gather, 2);
+}
+
 TEST_P(Gathering, NeedsNoLabels) {
   const Tensor samples = tensor({0, 51, 255, 102}, Format::u8);
   const Tensor output = blank(4);

@@ -47,6 +47,7 @@ class PointwiseFixture : public OperationFixture {
                 blank(c.channels, Format::f32)};
     twins.chain.before = twins.expected.before = c.before;
     twins.chain.after = twins.expected.after = c.after;
+    twins.expected.leak = twins.chain.leak = c.bias ? 0.3f : kLeakySlope;
     if (c.bias) set_bias(twins, random(c.channels, 0.5));
     if (c.norm != NormMode::none) set_norm(twins, c.norm);
     if (c.dropout > 0.0f) {

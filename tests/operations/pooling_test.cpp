@@ -9,14 +9,16 @@ namespace {
 
 class PoolingFixture : public OperationFixture {
  protected:
-  void check(int rows, Shape shape, int size, const Values& values) {
-    const Window window = reference::pooling_window(shape, size);
+  void check(int rows, const Window& window, const Values& values) {
+    const Shape shape = window.input;
     const Tensor input = tensor(values);
     const Tensor pull = tensor(random(rows * window.output.size()));
-    for (const PoolKind kind : {PoolKind::maximum, PoolKind::average}) {
-      SCOPED_TRACE(testing::Message() << rows << " rows of " << shape.height << " x " << shape.width
-                                      << " x " << shape.channels << ", "
-                                      << (kind == PoolKind::maximum ? "max" : "avg") << size);
+    for (const PoolKind kind :
+         {PoolKind::maximum, PoolKind::average, PoolKind::average_with_zeros}) {
+      SCOPED_TRACE(testing::Message()
+                   << rows << " rows of " << shape.height << " x " << shape.width << " x "
+                   << shape.channels << ", kind " << static_cast<int>(kind) << ", size "
+                   << window.size << " stride " << window.stride << " pad " << window.padding);
       const Tensor output = blank(pull.values.size());
       const Tensor gradient = blank(values.size());
       run({PoolForward{kind, window, rows, input.view, output.view},
@@ -25,6 +27,10 @@ class PoolingFixture : public OperationFixture {
       EXPECT_TRUE(
           holds(gradient, reference::pool_gradient(kind, window, input.values, pull.values)));
     }
+  }
+
+  void check(int rows, Shape shape, int size, const Values& values) {
+    check(rows, reference::pooling_window(shape, size), values);
   }
 
   void check(int rows, Shape shape, int size) {
@@ -47,6 +53,22 @@ TEST_P(Pooling, ChannelCountsAndBatchSizes) {
   for (const int rows : {1, 7, 129}) {
     check(rows, {4, 5, 1}, 2);
     check(rows, {3, 4, 8}, 3);
+  }
+}
+
+TEST_P(Pooling, OverlapsGapsAndPadding) {
+  for (const Shape shape : {Shape{6, 7, 3}, Shape{5, 4, 8}}) {
+    // Below zero, so that padding would win, and with many ties.
+    Values values = random(2 * shape.size(), 1.0, -3.0);
+    for (double& value : values) value = std::round(2 * value);
+    for (int size = 2; size <= 3; ++size) {
+      for (int stride = 1; stride <= 4; ++stride) {
+        for (const Padding& padding :
+             {Padding{}, Padding{1, 1, 1}, Padding{0, size - 1, 0}, Padding{size - 1, 0, 1}}) {
+          check(2, reference::padded_window(shape, shape.channels, size, stride, padding), values);
+        }
+      }
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "tests/reference/products.hpp"
 
 #include "tests/operations/operation_fixture.hpp"
+#include "tests/reference/pooling.hpp"
 
 namespace digitlab::test {
 namespace {
@@ -98,17 +99,19 @@ class ConvolutionFixture : public OperationFixture {
                  << c.rows << " rows of " << c.input.height << " x " << c.input.width << " x "
                  << c.input.channels << ", conv " << c.filters << " " << c.size << " stride "
                  << c.stride << (c.same ? " same" : ""));
-    const Window window =
-        reference::convolution_window(c.input, c.filters, c.size, c.stride, c.same);
-    const Tensor input = tensor(random(c.rows * c.input.size()));
-    const Tensor filters = tensor(random(c.filters * window.taps()));
-    const Tensor pull = tensor(random(c.rows * window.output.size()));
+    check(c.rows, reference::convolution_window(c.input, c.filters, c.size, c.stride, c.same));
+  }
+
+  void check(int rows, const Window& window) {
+    const Tensor input = tensor(random(rows * window.input.size()));
+    const Tensor filters = tensor(random(window.output.channels * window.taps()));
+    const Tensor pull = tensor(random(rows * window.output.size()));
     const Tensor output = blank(pull.values.size());
     const Tensor input_gradient = blank(input.values.size());
     const Tensor filter_gradient = blank(filters.values.size(), Format::f32);
-    run({ConvolutionForward{window, c.rows, input.view, filters.view, output.view},
-         ConvolutionFilterGradient{window, c.rows, input.view, pull.view, filter_gradient.floats()},
-         ConvolutionInputGradient{window, c.rows, pull.view, filters.view, input_gradient.view}});
+    run({ConvolutionForward{window, rows, input.view, filters.view, output.view},
+         ConvolutionFilterGradient{window, rows, input.view, pull.view, filter_gradient.floats()},
+         ConvolutionInputGradient{window, rows, pull.view, filters.view, input_gradient.view}});
 
     const auto gradients =
         reference::convolution_gradients(window, input.values, filters.values, pull.values);
@@ -167,6 +170,18 @@ TEST_P(Convolutions, EnoughWorkToFillTheDevice) {
   check({rows, {13, 13, 40}, 40, 2, 1, false});
   check({rows, {13, 13, 24}, 24, 2, 1, true});
   check({rows, {13, 13, 40}, 48, 3, 2, true});
+}
+
+TEST_P(Convolutions, AnyPadding) {
+  for (const Shape input : {Shape{5, 4, 1}, Shape{4, 5, 16}}) {
+    for (const Padding& padding : {Padding{0, 2, 0}, Padding{2, 0, 1}, Padding{4, 4, 5}}) {
+      for (const auto& [size, stride] : {std::pair{1, 1}, std::pair{3, 1}, std::pair{3, 2}}) {
+        SCOPED_TRACE(testing::Message() << input.channels << " channels, size " << size
+                                        << " stride " << stride << " pad " << padding.before);
+        check(2, reference::padded_window(input, 8, size, stride, padding));
+      }
+    }
+  }
 }
 
 TEST_P(Convolutions, LayersOfTheRecipes) {

@@ -11,11 +11,11 @@ struct Tangent {
   double slope;
 };
 
-Tangent tangent(ActivationKind kind, double x) {
+Tangent tangent(ActivationKind kind, double x, double leak) {
   switch (kind) {
     case ActivationKind::identity: break;
     case ActivationKind::relu: return x > 0 ? Tangent{x, 1} : Tangent{0, 0};
-    case ActivationKind::leaky_relu: return x > 0 ? Tangent{x, 1} : Tangent{0.01 * x, 0.01};
+    case ActivationKind::leaky_relu: return x > 0 ? Tangent{x, 1} : Tangent{leak * x, leak};
     case ActivationKind::sigmoid: return {1 / (1 + std::exp(-x)), 1 / (2 + 2 * std::cosh(x))};
     case ActivationKind::tanh: return {std::tanh(x), std::pow(std::cosh(x), -2)};
     case ActivationKind::gelu: {
@@ -29,13 +29,13 @@ Tangent tangent(ActivationKind kind, double x) {
 
 }  // namespace
 
-Values activated(ActivationKind kind, Values values) {
-  for (double& value : values) value = tangent(kind, value).value;
+Values activated(ActivationKind kind, Values values, double leak) {
+  for (double& value : values) value = tangent(kind, value, leak).value;
   return values;
 }
 
-Values slopes(ActivationKind kind, Values values) {
-  for (double& value : values) value = tangent(kind, value).slope;
+Values slopes(ActivationKind kind, Values values, double leak) {
+  for (double& value : values) value = tangent(kind, value, leak).slope;
   return values;
 }
 

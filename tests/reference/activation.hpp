@@ -11,9 +11,9 @@ inline constexpr std::array kActivations = {ActivationKind::identity,   Activati
                                             ActivationKind::leaky_relu, ActivationKind::sigmoid,
                                             ActivationKind::tanh,       ActivationKind::gelu};
 
-Values activated(ActivationKind kind, Values values);
+Values activated(ActivationKind kind, Values values, double leak = 0.01);
 
 // The derivative at each value.
-Values slopes(ActivationKind kind, Values values);
+Values slopes(ActivationKind kind, Values values, double leak = 0.01);
 
 }  // namespace digitlab::reference

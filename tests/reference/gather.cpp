@@ -103,7 +103,8 @@ Batch batch_at(const Gather& gather, std::int64_t step, const Values& samples,
     for (int element = 0; element < size; ++element) {
       const double value = warp.value(picture, element) * gather.scaling.scale +
                            double{gather.augmentation.noise} * noise.bell(element);
-      batch.inputs.push_back(gather.scaling.binarize ? static_cast<double>(value > 0.5) : value);
+      const double ink = gather.scaling.binarize ? static_cast<double>(value > 0.5) : value;
+      batch.inputs.push_back(ink * gather.scaling.gain + gather.scaling.offset);
     }
     batch.labels.push_back(labels[index]);
   }

@@ -26,6 +26,7 @@ class LayerPass {
       : placed_(placed), input_(input), weights_(part(values, placed.weights)), sums_(combine()) {
     const Layer& layer = placed.layer;
     chain_.channels = placed.window.output.channels;
+    chain_.leak = layer.leak;
     if (layer.has_weights()) chain_.bias = part(values, placed.biases);
     if (layer.kind == LayerKind::activation) chain_.before = layer.activation;
     if (layer.kind == LayerKind::batch_norm) {
@@ -60,11 +61,9 @@ class LayerPass {
   }
 
  private:
-  bool pools() const {
-    return placed_.layer.kind == LayerKind::max_pool ||
-           placed_.layer.kind == LayerKind::average_pool;
-  }
+  bool pools() const { return placed_.layer.pools(); }
   PoolKind pool_kind() const {
+    if (placed_.layer.averages_zeros) return PoolKind::average_with_zeros;
     return placed_.layer.kind == LayerKind::max_pool ? PoolKind::maximum : PoolKind::average;
   }
 
@@ -72,9 +71,10 @@ class LayerPass {
   Window window() const {
     const Layer& layer = placed_.layer;
     const Shape input = placed_.window.input;
-    if (pools()) return pooling_window(input, layer.size);
     if (layer.kind == LayerKind::dense) return {{1, 1, input.size()}, {1, 1, layer.units}};
-    return convolution_window(input, layer.units, layer.size, layer.stride, layer.same);
+    const int channels = pools() ? input.channels : layer.units;
+    if (!layer.same) return padded_window(input, channels, layer.size, layer.stride, layer.pad);
+    return convolution_window(input, channels, layer.size, layer.stride, layer.same);
   }
 
   Values combine() const {

@@ -40,7 +40,7 @@ Stages stages_of(const Chain& chain, const Values& input) {
   Stages s;
   s.positions = static_cast<double>(input.size()) / chain.channels;
   s.biased = chain.bias.empty() ? input : plus(input, repeated(chain.bias, input));
-  const Values x = activated(chain.before, s.biased);
+  const Values x = activated(chain.before, s.biased, chain.leak);
   s.norm_output = x;
   if (norm.mode == NormMode::none) return s;
 
@@ -95,7 +95,7 @@ Values dropout_factors(std::size_t count, float rate, std::uint64_t seed, std::i
 
 ChainOutput forward(const Chain& chain, const Values& input) {
   const Stages s = stages_of(chain, input);
-  ChainOutput result{dropped(chain, activated(chain.after, s.norm_output)), s.mean,
+  ChainOutput result{dropped(chain, activated(chain.after, s.norm_output, chain.leak)), s.mean,
                      s.inverse_deviation, chain.norm.running_mean, chain.norm.running_variance};
   if (chain.norm.mode != NormMode::training) return result;
 
@@ -110,13 +110,14 @@ ChainOutput forward(const Chain& chain, const Values& input) {
 ChainGradients backward(const Chain& chain, const Values& input, const Values& output_gradient) {
   const Stages s = stages_of(chain, input);
   ChainGradients result;
-  Values gradient = times(dropped(chain, output_gradient), slopes(chain.after, s.norm_output));
+  Values gradient =
+      times(dropped(chain, output_gradient), slopes(chain.after, s.norm_output, chain.leak));
   if (chain.norm.mode != NormMode::none) {
     result.gain = channel_sums(times(gradient, s.normalized), chain.channels);
     result.offset = channel_sums(gradient, chain.channels);
     gradient = norm_input_gradient(chain, s, gradient);
   }
-  result.input = times(gradient, slopes(chain.before, s.biased));
+  result.input = times(gradient, slopes(chain.before, s.biased, chain.leak));
   result.bias = channel_sums(result.input, chain.channels);
   return result;
 }

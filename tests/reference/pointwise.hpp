@@ -25,6 +25,7 @@ struct Chain {
   Norm norm;
   ActivationKind after = ActivationKind::identity;
   Values dropout;  // a factor for each element; may be empty
+  double leak = 0.01;
 };
 
 Values dropout_factors(std::size_t count, float rate, std::uint64_t seed, std::int64_t step,

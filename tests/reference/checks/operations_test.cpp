@@ -100,12 +100,15 @@ TEST(FiniteDifferences, Convolution) {
 }
 
 TEST(FiniteDifferences, Pooling) {
-  const Window window = pooling_window({5, 7, 3}, 2);
-  Values input = random_values(2 * window.input.size(), 1);
-  const Values pull = random_values(2 * window.output.size(), 2);
-  for (const PoolKind kind : {PoolKind::maximum, PoolKind::average}) {
-    EXPECT_TRUE(is_gradient(pool_gradient(kind, window, input, pull), input,
-                            [&] { return dot(pool(kind, window, input), pull); }));
+  for (const Window& window :
+       {pooling_window({5, 7, 3}, 2), padded_window({5, 7, 3}, 3, 3, 2, {1, 2, 0})}) {
+    Values input = random_values(2 * window.input.size(), 1);
+    const Values pull = random_values(2 * window.output.size(), 2);
+    for (const PoolKind kind :
+         {PoolKind::maximum, PoolKind::average, PoolKind::average_with_zeros}) {
+      EXPECT_TRUE(is_gradient(pool_gradient(kind, window, input, pull), input,
+                              [&] { return dot(pool(kind, window, input), pull); }));
+    }
   }
 }
 
