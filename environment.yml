@@ -23,6 +23,8 @@ dependencies:
   - indicators=2.3
   - libcurl=8.23.0
   - libdeflate=1.25
+  - libonnx=1.22.0
+  - libprotobuf=7.35.1
   - libzip=1.12.1
   - nlohmann_json=3.12.0
   - openssl=3.6.5
@@ -56,6 +58,8 @@ dependencies:
   - python=3.11
   - pytest=9.1.1
   - numpy=2.4.6
+  - onnx=1.22.0
+  - onnxruntime=1.26.0=*cpu
   - pillow=12.3.0
   - safetensors=0.8.0
 

@@ -12,6 +12,7 @@ std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> doctor_command();
 
 }  // namespace digitlab::cli

@@ -4,9 +4,10 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/wording.hpp"
 #include "host/cli/reports.hpp"
-#include "host/model/model_file.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/model/model_store.hpp"
 #include "host/support/error.hpp"
 
@@ -106,6 +107,7 @@ class Eval : public Command {
   void declare(Flags& flags) override {
     flags.text({"MODEL", "", "The same as --model"}, model_);
     flags.text({"--model", "NAME|FILE", "The model (default: latest, your newest)"}, model_);
+    declare_pixel_scale(flags, pixel_scale_);
     flags.texts({"--data,--test-data", "NAME|PATH",
                  "A set to score on; repeatable (default: the model's own test data)"},
                 sources_);
@@ -119,7 +121,7 @@ class Eval : public Command {
   ExitStatus run(Terminal& terminal) override {
     auto opening = device_.start_opening();
     const std::filesystem::path file = find_model(model_);
-    const Model model = load_model(file);
+    const Model model = open_model(file, pixel_scale_, terminal);
     const std::vector<TestSet> sets = load_test_sets(sources_, model, terminal);
     const OpenedDevice device = opening.get();
     const Format format = storage_format(device.backend->info(), device_.execution.precision);
@@ -146,6 +148,7 @@ class Eval : public Command {
     Json object{{"model", file.string()}, {"correct", score.correct},
                 {"total", score.total},   {"accuracy", score.accuracy()},
                 {"loss", score.loss()},   {"augmented", augment_}};
+    add_pixel_scale(object, model);
     add_device(object, device, format);
     object["classes"] = model.classes;
     object["confusion"] = all.confusion();
@@ -156,6 +159,7 @@ class Eval : public Command {
 
  private:
   std::string model_ = "latest";
+  PixelScale pixel_scale_ = PixelScale::automatic;
   std::vector<std::string> sources_;
   bool augment_ = false;
   std::uint64_t seed_ = 1;

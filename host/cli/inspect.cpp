@@ -4,11 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/wording.hpp"
 #include "host/cli/recipe_flags.hpp"
+#include "host/cli/reports.hpp"
 #include "host/dataset/catalogue.hpp"
 #include "host/dataset/selection.hpp"
-#include "host/model/model_file.hpp"
+#include "host/exchange/description.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/model/model_store.hpp"
 #include "host/model/recipe_file.hpp"
 #include "host/support/error.hpp"
@@ -84,6 +87,7 @@ void inspect_model(const std::filesystem::path& file, const Model& model, Termin
     Json object = network_json(model.network, model.recipe);
     object["model"] = file.string();
     object["classes"] = model.classes;
+    add_pixel_scale(object, model);
     object["normalizes_ink"] = model.normalizes_ink;
     object["temperature"] = model.temperature;
     object["resumable"] = model.state.has_value();
@@ -95,7 +99,9 @@ void inspect_model(const std::filesystem::path& file, const Model& model, Termin
   terminal.field("classes", fmt::to_string(fmt::join(model.classes, ", ")));
   show_network(model.network, terminal);
   terminal.line();
-  Table table{"ll", {{"provenance"}, {"recipe", train_command(model.recipe)}}};
+  Table table{"ll", {{"provenance"}}};
+  if (!model.provenance.contains(kImportedKey))
+    table.rows.push_back({"recipe", train_command(model.recipe)});
   for (const auto& [key, value] : model.provenance) table.rows.push_back({key, value});
   table.rows.push_back({"temperature", fmt::format("{:.3g}", model.temperature)});
   terminal.table(table);
@@ -139,6 +145,7 @@ class Inspect : public Command {
   void declare(Flags& flags) override {
     flags.text({"NAME", "", "A model or a recipe, by name or file (none: list them all)"}, name_);
     flags.text({"--model", "NAME|FILE", "The same as NAME"}, name_);
+    declare_pixel_scale(flags, pixel_scale_);
     flags.toggle({"--toml", "", "Print the recipe as a file to edit"}, toml_);
     declare_recipe_flags(flags, settings_);
   }
@@ -155,7 +162,7 @@ class Inspect : public Command {
       if (!settings_.empty()) {
         throw UsageError("--{} changes a recipe, and {} is a model", settings_[0].key, name_);
       }
-      const Model model = load_model(file);
+      const Model model = open_model(file, pixel_scale_, terminal);
       if (!print_toml(model.recipe, terminal)) inspect_model(file, model, terminal);
     }
     return ExitStatus::done;
@@ -178,6 +185,7 @@ class Inspect : public Command {
   }
 
   std::string name_;
+  PixelScale pixel_scale_ = PixelScale::automatic;
   bool toml_ = false;
   std::vector<Setting> settings_;
 };

@@ -4,10 +4,11 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/wording.hpp"
 #include "host/cli/reports.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/ink/prediction.hpp"
-#include "host/model/model_file.hpp"
 #include "host/model/model_store.hpp"
 #include "host/support/error.hpp"
 
@@ -64,6 +65,7 @@ class Predict : public Command {
     flags.texts({"FILE", "", "Pictures, folders of them, .jsonl stroke files or CSV files", true},
                 inputs_);
     flags.text({"--model", "NAME|FILE", "The model (default: handwriting)"}, model_);
+    declare_pixel_scale(flags, pixel_scale_);
     flags.text({"--save-inputs", "FOLDER", "Save what the network saw of each digit, as PNG files"},
                inputs_folder_);
     declare_device_flags(flags, device_);
@@ -72,7 +74,7 @@ class Predict : public Command {
   ExitStatus run(Terminal& terminal) override {
     auto opening = device_.start_opening();
     const fs::path model_file = find_model(model_);
-    const Model model = load_model(model_file);
+    const Model model = open_model(model_file, pixel_scale_, terminal);
     const OpenedDevice device = opening.get();
     const Format format = storage_format(device.backend->info(), device_.execution.precision);
     terminal.note(in_words(device, format));
@@ -90,6 +92,7 @@ class Predict : public Command {
 
     if (terminal.wants_json()) {
       Json object{{"model", model_file.string()}, {"classes", model.classes}};
+      add_pixel_scale(object, model);
       add_device(object, device, format);
       object["results"] = std::move(results_);
       object["errors"] = errors_;
@@ -130,6 +133,7 @@ class Predict : public Command {
 
   std::vector<std::string> inputs_;
   std::string model_{kShippedModel};
+  PixelScale pixel_scale_ = PixelScale::automatic;
   std::string inputs_folder_;
   DeviceChoice device_;
 

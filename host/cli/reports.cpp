@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/cli/framework/wording.hpp"
+#include "host/exchange/pixel_scale.hpp"
 #include "host/train/device_choice.hpp"
 
 namespace digitlab::cli {
@@ -31,6 +32,11 @@ void add_device(nlohmann::ordered_json& object, const OpenedDevice& device, Form
   if (info.kind == DeviceKind::cpu) object["threads"] = info.threads;
   if (info.emulated) object["emulated"] = true;
   if (!device.why_not_cuda.empty()) object["why_not_cuda"] = device.why_not_cuda;
+}
+
+void add_pixel_scale(nlohmann::ordered_json& object, const Model& model) {
+  const auto scale = model.provenance.find(kPixelScaleKey);
+  if (scale != model.provenance.end()) object[kPixelScaleKey] = scale->second;
 }
 
 std::string data_line(const TrainingData& data) {

@@ -23,6 +23,9 @@ nlohmann::ordered_json or_null(std::optional<double> value);
 // Adds device, device_name, precision, and threads and why_not_cuda where they apply.
 void add_device(nlohmann::ordered_json& object, const OpenedDevice& device, Format format);
 
+// Adds pixel_scale, for a model from another program.
+void add_pixel_scale(nlohmann::ordered_json& object, const Model& model);
+
 std::string data_line(const TrainingData& data);
 
 // One line, if synthetic digits stand in for MNIST. It opens and closes a command's output.

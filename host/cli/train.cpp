@@ -3,11 +3,12 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/signals.hpp"
 #include "host/cli/framework/wording.hpp"
 #include "host/cli/recipe_flags.hpp"
 #include "host/cli/reports.hpp"
-#include "host/model/model_file.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/model/recipe_file.hpp"
 #include "host/support/error.hpp"
 #include "host/support/words.hpp"
@@ -126,12 +127,17 @@ class Train : public Command {
     flags.text({"--resume", "FILE", "Go on from an unfinished run, with its own recipe and data"},
                resume_);
     flags.text({"--from", "MODEL", "Train a model more, or fine-tune it on other data"}, from_);
+    declare_pixel_scale(flags, pixel_scale_);
     declare_device_flags(flags, device_);
     declare_recipe_flags(flags, settings_);
   }
 
   ExitStatus run(Terminal& terminal) override {
-    const RunStart start = chosen_start();
+    if (format_named_by(out_).value_or(ModelFormat::safetensors) != ModelFormat::safetensors) {
+      throw UsageError("a run saves safetensors, not {}: `digitlab convert` makes that of it",
+                       out_);
+    }
+    const RunStart start = chosen_start(terminal);
     keep_precision_of(start);
     std::optional<ModelDestination> destination;
     if (!out_.empty())
@@ -162,7 +168,7 @@ class Train : public Command {
   }
 
  private:
-  RunStart chosen_start() const {
+  RunStart chosen_start(Terminal& terminal) const {
     if (!resume_.empty() && !from_.empty()) {
       throw UsageError("--resume goes on with a run and --from begins a new one: choose one");
     }
@@ -170,7 +176,7 @@ class Train : public Command {
     if (!recipe_.empty()) recipe = load_recipe(recipe_);
     if (!from_.empty()) {
       const std::filesystem::path file = find_model(from_);
-      return further_run(load_model(file), recipe, settings_, file);
+      return further_run(open_model(file, pixel_scale_, terminal), recipe, settings_, file);
     }
     if (resume_.empty()) {
       return {with_settings(recipe ? *recipe : load_recipe(kDefaultRecipe), settings_)};
@@ -198,6 +204,7 @@ class Train : public Command {
   std::string out_;
   std::string resume_;
   std::string from_;
+  PixelScale pixel_scale_ = PixelScale::automatic;
   std::int64_t last_step_ = kAllSteps;
   DeviceChoice device_;
   std::vector<Setting> settings_;

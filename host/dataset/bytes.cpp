@@ -14,7 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host/dataset/limits.hpp"
 #include "host/support/error.hpp"
 
 namespace digitlab {
@@ -34,14 +33,14 @@ bool map(int descriptor, ByteSpan& bytes) {
 bool is_gzip(ByteSpan bytes) { return bytes.size() >= 4 && bytes[0] == 0x1F && bytes[1] == 0x8B; }
 
 // A gzip file ends with its unpacked size, but in a cut-off file those four bytes are noise.
-std::size_t likely_size(ByteSpan gzip) {
+std::size_t likely_size(ByteSpan gzip, std::size_t limit) {
   std::uint32_t stated = 0;
   std::memcpy(&stated, gzip.last(sizeof stated).data(), sizeof stated);
-  return std::min({std::size_t{stated}, 12 * gzip.size(), kMostValues});
+  return std::min({std::size_t{stated}, 12 * gzip.size(), limit});
 }
 
-[[noreturn]] void too_large(std::string_view name) {
-  throw Error("{} is too large: the limit is {} bytes, unpacked", name, kMostValues);
+[[noreturn]] void too_large(std::string_view name, std::size_t limit) {
+  throw Error("{} is too large: the limit is {} bytes, unpacked", name, limit);
 }
 
 }  // namespace
@@ -61,13 +60,13 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
 }
 
-std::vector<std::uint8_t> unpacked(ByteSpan bytes, std::string_view name) {
-  if (bytes.size() > kMostValues) too_large(name);
+std::vector<std::uint8_t> unpacked(ByteSpan bytes, std::string_view name, std::size_t limit) {
+  if (bytes.size() > limit) too_large(name, limit);
   if (!is_gzip(bytes)) return {bytes.begin(), bytes.end()};
 
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  std::vector<std::uint8_t> contents(likely_size(bytes));
+  std::vector<std::uint8_t> contents(likely_size(bytes, limit));
   std::size_t size = 0;
   while (is_gzip(bytes)) {  // parallel compressors write several members
     std::size_t read = 0;
@@ -76,8 +75,8 @@ std::vector<std::uint8_t> unpacked(ByteSpan bytes, std::string_view name) {
         inflater.get(), bytes.data(), bytes.size(), contents.data() + size, contents.size() - size,
         &read, &written);
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
-      if (contents.size() == kMostValues) too_large(name);
-      contents.resize(std::min(2 * contents.size() + 4096, kMostValues));
+      if (contents.size() == limit) too_large(name, limit);
+      contents.resize(std::min(2 * contents.size() + 4096, limit));
     } else if (result == LIBDEFLATE_SUCCESS) {
       bytes = bytes.subspan(read);
       size += written;

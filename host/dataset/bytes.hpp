@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/dataset/limits.hpp"
+
 namespace digitlab {
 
 using ByteSpan = std::span<const std::uint8_t>;
@@ -28,7 +30,8 @@ class MappedFile {
 };
 
 // What gzipped bytes hold, or a copy of any others. `name` is for messages.
-std::vector<std::uint8_t> unpacked(ByteSpan bytes, std::string_view name);
+std::vector<std::uint8_t> unpacked(ByteSpan bytes, std::string_view name,
+                                   std::size_t limit = kMostValues);
 
 // In lower-case hexadecimal.
 std::string sha256(ByteSpan bytes);

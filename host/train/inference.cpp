@@ -108,7 +108,6 @@ std::vector<float> probabilities(const Model& model, std::span<const float> logi
       {model.network.output()}, [&](int c) { return logits[c] / model.temperature; }, classes,
       kNoClass);
   // Outputs other than softmax's were trained towards 0 and 1, but may stray below or not add up.
-  constexpr float kLeastOutput = 1e-30f;
   std::vector<float> shares(classes);
   for (int c = 0; c < classes; ++c) shares[c] = at_least(sample.output(c), kLeastOutput);
   const float total = std::accumulate(shares.begin(), shares.end(), 0.0f);

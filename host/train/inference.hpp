@@ -38,6 +38,9 @@ class Inference {
   std::unique_ptr<Parts> parts_;
 };
 
+// An output below this counts as this, when outputs are made into probabilities.
+inline constexpr float kLeastOutput = 1e-30f;
+
 // One sample's logits as calibrated probabilities that sum to one, whatever the output function.
 std::vector<float> probabilities(const Model& model, std::span<const float> logits);
 

@@ -1,0 +1,152 @@
+#include "host/exchange/pixel_scale.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/dataset/synthetic.hpp"
+#include "host/ink/normalize.hpp"
+#include "host/support/error.hpp"
+#include "host/train/inference.hpp"
+
+namespace digitlab {
+namespace {
+
+constexpr int kDigits = 10;
+
+// From ink of 0 to 1 to what the model expects.
+struct Mapping {
+  double gain;
+  double offset;
+  const char* formula;
+};
+
+Mapping mapping_of(PixelScale scale) {
+  constexpr double kMean = 0.1307;
+  constexpr double kDeviation = 0.3081;
+  if (scale == PixelScale::byte) return {255, 0, "0 to 255"};
+  if (scale != PixelScale::standard) return {1, 0, "x/255"};
+  return {1 / kDeviation, -kMean / kDeviation, "(x/255 - 0.1307)/0.3081"};
+}
+
+// The model's own gain and offset come after the mapping, so the two can be told apart again.
+void replace_mapping(InputScaling& scaling, const Mapping& old, const Mapping& fresh) {
+  const double gain = scaling.gain / old.gain;
+  scaling.offset += gain * (fresh.offset - old.offset);
+  scaling.gain = gain * fresh.gain;
+}
+
+// Fewer for a large network, so that opening it stays quick.
+int trial_count(const Network& network) {
+  constexpr std::int64_t kMultiplyAdds = 400'000'000;
+  return kDigits *
+         std::clamp<std::int64_t>(kMultiplyAdds / kDigits / network.multiply_adds(), 2, 20);
+}
+
+// The digits under each scale in turn, at the model's size.
+Samples trial_inputs(const Samples& digits, Shape shape) {
+  std::vector<std::uint8_t> bytes;
+  for (int i = 0; i < digits.count(); ++i) {
+    const auto digit = std::span(digits.bytes).subspan(i * kMnistShape.size(), kMnistShape.size());
+    const InputBytes input = shape == kMnistShape
+                                 ? InputBytes(digit.begin(), digit.end())
+                                 : resized_ink(input_image(digit, kMnistShape), shape);
+    bytes.insert(bytes.end(), input.begin(), input.end());
+  }
+  Samples inputs{.shape = shape};
+  for (const PixelScale scale : kPixelScales) {
+    const Mapping mapping = mapping_of(scale);
+    for (const std::uint8_t byte : bytes) {
+      inputs.floats.push_back(byte * mapping.gain + 255 * mapping.offset);
+    }
+  }
+  return inputs;
+}
+
+struct Fit {
+  PixelScale scale;
+  int correct = 0;
+  double loss = 0;
+};
+
+// A ReLU network reads digits about as well at any scale: a wrong one mostly makes it too sure, or
+// not sure enough. Cross-entropy with smoothed labels tells that, where accuracy cannot.
+Fit fit_of(PixelScale scale, std::span<const float> logits, int classes, const Samples& digits) {
+  constexpr Objective kJudge{.label_smoothing = 0.01f};
+  Fit fit{scale};
+  for (int i = 0; i < digits.count(); ++i) {
+    const SampleLoss sample(
+        kJudge, [&](int c) { return logits[i * classes + c]; }, classes, digits.labels[i]);
+    fit.correct += sample.best() == digits.labels[i] ? 1 : 0;
+    fit.loss += sample.differentiate([](int /*c*/, float /*derivative*/) {}) / digits.count();
+  }
+  if (std::isnan(fit.loss)) fit.loss = INFINITY;
+  return fit;
+}
+
+// It runs on the CPU in fp32, so that every device and precision gets the same answer.
+PixelScale fitting_scale(const Model& model, Reporter& reporter) {
+  const int classes = model.network.classes();
+  if (classes >= kDigits) {
+    const Samples digits = synthetic_digits(1, trial_count(model.network));
+    const std::unique_ptr<Backend> cpu = open_cpu(1);
+    const std::vector<float> logits =
+        Inference(*cpu, {.precision = Precision::fp32}, model, {.batch = kDigits})
+            .logits(trial_inputs(digits, model.network.input()));
+    std::vector<Fit> fits;
+    for (const PixelScale scale : kPixelScales) {
+      const auto own = std::span(logits).subspan(fits.size() * digits.count() * classes);
+      fits.push_back(fit_of(scale, own, classes, digits));
+    }
+    // x/255 is by far the commonest, so another scale must be clearly better.
+    constexpr double kUnitAdvantage = 0.8;
+    fits.front().loss *= kUnitAdvantage;
+    const Fit best = std::ranges::min(fits, {}, &Fit::loss);
+    if (2 * best.correct >= digits.count()) {
+      reporter.note(fmt::format(
+          "Pixel scale {}, {}, fits this model best: it reads {} of {} built-in digits. "
+          "--pixel-scale overrides it.",
+          to_string(best.scale), formula_of(best.scale), best.correct, digits.count()));
+      return best.scale;
+    }
+  }
+  reporter.note(
+      "This model reads the built-in digits at no pixel scale, so it gets unit, x/255. "
+      "If it expects another, give --pixel-scale.");
+  return PixelScale::unit;
+}
+
+}  // namespace
+
+const char* formula_of(PixelScale scale) { return mapping_of(scale).formula; }
+
+const std::vector<std::string>& pixel_scale_names() {
+  static const std::vector<std::string> names{"auto", "unit", "byte", "standard"};
+  return names;
+}
+
+const std::string& to_string(PixelScale scale) {
+  return pixel_scale_names().at(static_cast<std::size_t>(scale));
+}
+
+PixelScale pixel_scale_named(const std::string& name) {
+  const auto found = std::ranges::find(pixel_scale_names(), name);
+  if (found == pixel_scale_names().end()) throw Error("there is no pixel scale '{:.60}'", name);
+  return static_cast<PixelScale>(found - pixel_scale_names().begin());
+}
+
+void set_pixel_scale(Model& model, PixelScale scale, Reporter& reporter) {
+  const auto entry = model.provenance.find(kPixelScaleKey);
+  if (entry == model.provenance.end()) {
+    if (scale == PixelScale::automatic) return;
+    reporter.note("--pixel-scale has no effect: this model says itself how its input is scaled.");
+    return;
+  }
+  const PixelScale old = pixel_scale_named(entry->second);
+  if (scale == PixelScale::automatic) {
+    scale = old == PixelScale::automatic ? fitting_scale(model, reporter) : old;
+  }
+  if (scale != old) replace_mapping(model.scaling, mapping_of(old), mapping_of(scale));
+  entry->second = to_string(scale);
+}
+
+}  // namespace digitlab
