@@ -10,6 +10,9 @@
 namespace digitlab {
 namespace {
 
+// The CPU gains by repacking the weights just once, and compiles quickly when they do change.
+bool repacks_weights(const Backend& backend) { return backend.info().kind == DeviceKind::cpu; }
+
 // Nothing is kept for a backward pass, so two buffers serve all stages in turn and stay cached.
 std::vector<Stage> alternating(std::vector<Stage> stages, int rows, Format format, Arena& arena) {
   Shape largest = stages.front().window.input;
@@ -21,7 +24,7 @@ std::vector<Stage> alternating(std::vector<Stage> stages, int rows, Format forma
   for (Stage& stage : stages) {
     stage.input = input;
     stage.output = output;
-    stage.constant_weights = true;
+    stage.constant_weights = repacks_weights(arena.backend());
     std::swap(input, output);
   }
   return stages;
@@ -77,7 +80,7 @@ Inference::Inference(Backend& backend, const Execution& execution, const Model& 
 Inference::~Inference() = default;
 
 void Inference::set_values(std::span<const float> values) {
-  parts_->programs.clear();  // They may hold repacked copies of the old weights.
+  if (repacks_weights(parts_->arena.backend())) parts_->programs.clear();
   parts_->parameters.write(parts_->arena, values);
 }
 

@@ -25,6 +25,19 @@ std::string system_fact(const char* path, std::string_view key) {
   throw Error("{} has no line for {}", path, key);
 }
 
+// OpenMP's own choice follows the affinity mask and OMP_NUM_THREADS, but not a container's quota.
+// It is asked once, because running a program changes the answer.
+int default_threads() {
+  static const int threads = [] {
+    int quota = 0;
+    int period = 0;
+    const bool limited =
+        static_cast<bool>(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period);
+    return std::min(omp_get_max_threads(), limited ? ceil_div(quota, period) : kMostThreads);
+  }();
+  return threads;
+}
+
 // OpenMP keeps its thread count for each calling thread, so both entry points set it.
 class CpuProgram final : public Program {
  public:
@@ -95,7 +108,8 @@ std::unique_ptr<Backend> open_cpu(int threads) {
   if (threads < 0 || threads > kMostThreads) {
     throw UsageError("--threads takes 1 to {}, not {}", kMostThreads, threads);
   }
-  return std::make_unique<CpuBackend>(threads > 0 ? threads : omp_get_num_procs());
+  const int available = default_threads();
+  return std::make_unique<CpuBackend>(threads > 0 ? threads : available);
 }
 
 }  // namespace digitlab
