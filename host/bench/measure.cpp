@@ -5,6 +5,7 @@
 #include "host/bench/profile.hpp"
 #include "host/bench/timing.hpp"
 #include "host/plan/training_plan.hpp"
+#include "host/runtime/fusing.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/train/inference.hpp"
 #include "kernels/math/random.hpp"
@@ -53,7 +54,7 @@ class CellTimer {
 
  private:
   Result time_plan(const Plan& plan, const Stopwatch& setup) const {
-    const std::unique_ptr<Program> program = backend_.compile(plan);
+    const std::unique_ptr<Program> program = compile(backend_, plan, cell_.setup.plan);
     backend_.synchronize();
     Result result{.cell = cell_,
                   .setup_seconds = setup.seconds(),

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/plan/passes.hpp"
+#include "host/runtime/fusing.hpp"
 #include "host/train/input_feed.hpp"
 
 namespace digitlab {
@@ -37,6 +38,7 @@ struct Inference::Parts {
         const InferenceOptions& options)
       : network(model.network),
         batch(options.batch),
+        style(style),
         arena(backend),
         parameters(arena, network, format),
         stages(alternating(inference_stages(network, parameters, style), batch, format, arena)),
@@ -57,12 +59,13 @@ struct Inference::Parts {
 
   Program& program(Format format, int rows) {
     std::unique_ptr<Program>& compiled = programs[{format, rows}];
-    if (!compiled) compiled = arena.backend().compile(plan(format, rows));
+    if (!compiled) compiled = compile(arena.backend(), plan(format, rows), style);
     return *compiled;
   }
 
   Network network;
   int batch;
+  PlanStyle style;
   Arena arena;
   Parameters parameters;
   std::vector<Stage> stages;

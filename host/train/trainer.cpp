@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/plan/training_plan.hpp"
+#include "host/runtime/fusing.hpp"
 #include "host/support/error.hpp"
 #include "host/train/input_feed.hpp"
 
@@ -51,9 +52,9 @@ struct Trainer::Parts {
         format(storage_format(backend.info(), execution.precision)),
         arena(backend),
         plan(arena, model, checked(samples, model.network), format, execution.plan),
-        full_batch(backend.compile(plan.step(plan.gather().batch))) {
+        full_batch(compile(backend, plan.step(plan.gather().batch), execution.plan)) {
     if (const int rest = samples.count() % plan.gather().batch; rest > 0) {
-      last_batch = backend.compile(plan.step(rest));
+      last_batch = compile(backend, plan.step(rest), execution.plan);
     }
     restore();
   }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 
+#include "kernels/cuda/enqueue.hpp"
 #include "kernels/cuda/simt/launch.cuh"
+#include "kernels/cuda/simt/load_ahead.cuh"
 #include "kernels/cuda/simt/pack.cuh"
 #include "kernels/cuda/simt/warp.cuh"
 
@@ -43,6 +45,15 @@ struct StripGrid {
   }
 
   int parts() const { return blocks.y; }
+
+  // Launches the kernel that leaves `count` sums a channel, unless one part makes it needless.
+  template <class Kernel, class Operation>
+  NormParts sum_in_parts(Queue& queue, Kernel kernel, const Operation& operation, int count) const {
+    if (parts() == 1) return {};
+    float* sums = queue.scratch(parts() * count * operation.chain.channels);
+    launch(queue, kernel, blocks, threads, operation, sums);
+    return {sums, parts()};
+  }
 };
 
 // kCount sums for each channel of a pack.
@@ -66,29 +77,12 @@ class ChannelStrip {
   // True for one of all the threads with these channels.
   __device__ __forceinline__ bool leads() const { return leads_in_block() && blockIdx.y == 0; }
 
-  // Calls `use(index, load(index))` for each of this thread's packs. Several loads are started
-  // before the first is used, so that they wait for memory together.
+  // Calls `use(index, load(index))` for each of this thread's packs.
   template <class Load, class Use>
   __device__ __forceinline__ void for_each(Load load, Use use) const {
-    constexpr int kAtOnce = 4;
-    const std::int64_t end = positions_ * packs_;
-    const std::int64_t stride = std::int64_t{gridDim.y} * blockDim.y * packs_;
     const std::int64_t position = blockIdx.y * blockDim.y + threadIdx.y;
-#pragma unroll 1
-    for (std::int64_t first = position * packs_ + pack_; first < end; first += kAtOnce * stride) {
-      decltype(load(first)) loaded[kAtOnce]{};
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        if (first + i * stride < end) loaded[i] = load(first + i * stride);
-      }
-      // The queue moves up, because registers cannot be indexed and `use` is too long to unroll.
-#pragma unroll 1
-      for (std::int64_t at = first; at < at_most(end, first + kAtOnce * stride); at += stride) {
-        use(at, loaded[0]);
-#pragma unroll
-        for (int i = 1; i < kAtOnce; ++i) loaded[i - 1] = loaded[i];
-      }
-    }
+    const std::int64_t stride = std::int64_t{gridDim.y} * blockDim.y * packs_;
+    load_ahead(position * packs_ + pack_, positions_ * packs_, stride, load, use);
   }
 
   // Turns each thread's sums into its block's: within each warp first, then across the warps.
@@ -123,14 +117,14 @@ class ChannelStrip {
     }
   }
 
-  // This thread's share of the first `wanted` sums that a kernel with the same grid stored.
+  // This thread's share of the first `wanted` sums that an earlier kernel stored.
   template <int kCount>
-  __device__ __forceinline__ ChannelSums<kCount, kWidth> load_parts(const float* parts,
+  __device__ __forceinline__ ChannelSums<kCount, kWidth> load_parts(const NormParts& parts,
                                                                     int wanted = kCount) const {
     ChannelSums<kCount, kWidth> sums{};
-    const auto* packs = reinterpret_cast<const Floats<kWidth>*>(parts);
+    const auto* packs = reinterpret_cast<const Floats<kWidth>*>(parts.values);
 #pragma unroll 3
-    for (unsigned part = threadIdx.y; part < gridDim.y; part += blockDim.y) {
+    for (int part = threadIdx.y; part < parts.count; part += blockDim.y) {
 #pragma unroll
       for (int k = 0; k < kCount; ++k) {
         if (k >= wanted) continue;

@@ -5,9 +5,14 @@
 //       sum over positions of patches[position][tap] * output_gradient[position][filter]
 //
 // The result is small and the sum is long, so tiles alone would leave most of the GPU idle. Each
-// layer of the grid sums one part of the positions, and a second kernel adds up the parts.
+// block sums one part of the positions for its tile, and a later kernel adds up the parts. Nothing
+// in the backward pass waits for these results, so several layers can share a launch.
+
+#include <algorithm>
 
 #include "kernels/cuda/enqueue.hpp"
+#include "kernels/cuda/fused.hpp"
+#include "kernels/cuda/simt/block_group.cuh"
 #include "kernels/cuda/tile_product.cuh"
 
 namespace digitlab::cuda {
@@ -16,60 +21,122 @@ namespace {
 // A shorter part would spend more on writing its sums than on making them.
 constexpr int kShortestPart = 4 * kDepthStep;
 
+struct Correlation {
+  Patches<__half> patches;
+  StoredMatrix<__half> gradients;
+  int filters;
+  int taps;
+  float* parts;
+};
+
+using Correlations = BlockGroup<Correlation, WeightGradients::kMost>;
+
+// The large tile needs more registers than four blocks to a multiprocessor would leave it.
 template <class Tile, Copying kPatchCopying, Copying kGradientCopying>
-__global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
-    correlate(Patches<__half> patches, StoredMatrix<__half> gradients, int part_length,
-              float* parts) {
-  const int taps = patches.columns;
-  const int filters = gradients.columns;
-  const int begin = blockIdx.z * part_length;
+__global__ void __launch_bounds__(kTileThreads,
+                                  std::is_same_v<Tile, LargeTile> ? 3 : kTilesEachMultiprocessor)
+    correlate(const __grid_constant__ Correlations layers, int part_length) {
+  const auto share = layers.mine();
+  const Correlation& layer = share.job;
+  const int down = ceil_div(layer.taps, Tile::kRows);
+  const int across = ceil_div(layer.filters, Tile::kColumns);
+  const int part = share.block / (down * across);
+  const int begin = part * part_length;
   using PatchSlice = Slice<Tile::kRows, Layout::depth_by_side, kPatchCopying>;
   using GradientSlice = Slice<Tile::kColumns, Layout::depth_by_side, kGradientCopying>;
   const TileProduct<Tile, PatchSlice, GradientSlice> product(
-      patches, gradients, begin, at_most(begin + part_length, patches.rows));
-  float* part = parts + std::int64_t{blockIdx.z} * filters * taps;
+      layer.patches, layer.gradients, Tile::corner(share.block % down, share.block / down % across),
+      begin, at_most(begin + part_length, layer.patches.rows));
+  float* sums = layer.parts + std::int64_t{part} * layer.filters * layer.taps;
   product.for_each_sum([&](int tap, int filter, float sum) {
-    if (tap < taps && filter < filters) part[filter * taps + tap] = sum;
+    if (tap < layer.taps && filter < layer.filters) sums[filter * layer.taps + tap] = sum;
   });
 }
 
+// Which operands of a layer move in chunks.
+enum class Chunked { neither, gradients, both };
+
+Chunked chunked_in(const WeightGradient& layer) {
+  const Window& window = layer.convolution.window;
+  if (!fills_chunks(window.output.channels)) return Chunked::neither;
+  return fills_chunks(window.input.channels) ? Chunked::both : Chunked::gradients;
+}
+
+// Calls `body(tile, kernel, blocks for each multiprocessor)` with what suits the costliest layer.
+template <class Body>
+void with_correlation(std::span<const WeightGradient> layers, int multiprocessors, Body body) {
+  const WeightGradient& layer = *std::ranges::max_element(layers, {}, [](const auto& one) {
+    return std::int64_t{one.positions()} * one.filters * one.taps;
+  });
+  // Copying by value waits for each load, so it takes more blocks to keep a multiprocessor busy.
+  using enum Copying;
+  if (chunked_in(layer) == Chunked::neither) {
+    body(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
+  } else if (chunked_in(layer) == Chunked::gradients) {  // as in a first layer
+    body(SmallTile{}, &correlate<SmallTile, by_value, by_chunk>, 4);
+  } else {
+    with_tile(layer.taps, layer.filters, ceil_div(layer.positions(), kShortestPart),
+              multiprocessors,
+              [&](auto tile) { body(tile, &correlate<decltype(tile), by_chunk, by_chunk>, 2); });
+  }
+}
+
 }  // namespace
+
+// They will share a tile too, and a layer with few filters would leave half of a wide one empty.
+// A dense layer's sum is so short that this does not matter.
+bool can_share_launch(const WeightGradient& one, const WeightGradient& other) {
+  const auto is_wide = [](const auto& layer) { return layer.filters > TallTile::kColumns; };
+  const auto is_dense = [](const auto& layer) {
+    return layer.positions() == layer.convolution.rows;
+  };
+  return chunked_in(one) == chunked_in(other) &&
+         (is_wide(one) == is_wide(other) || is_dense(one) || is_dense(other));
+}
+
+// Every block of the launch gets about the same work.
+int best_part_length(std::span<const WeightGradient> layers, int multiprocessors) {
+  std::int64_t length = 0;
+  with_correlation(layers, multiprocessors, [&]<class Tile>(Tile, auto, int blocks_each) {
+    int longest = 0;
+    for (const WeightGradient& layer : layers) {
+      length += Tile::count(layer.taps, layer.filters) * layer.positions();
+      longest = at_least(longest, layer.positions());
+    }
+    length = at_most<std::int64_t>(length / (blocks_each * multiprocessors), longest);
+  });
+  return round_up(at_least<int>(length, kShortestPart), kDepthStep);
+}
+
+void enqueue(Queue& queue, const WeightGradients& gradients) {
+  const auto start = [&]<class Tile>(Tile /*tile*/, auto kernel, int /*blocks_each*/) {
+    Correlations layers;
+    for (const auto& [convolution, filters, taps] : gradients.layers) {
+      const Window& window = convolution.window;
+      const Patches patches(convolution.input.as<const __half>(), convolution.rows, window);
+      const StoredMatrix<__half> stored{convolution.output_gradient.as<__half>(), patches.rows,
+                                        window.output.channels};
+      layers.add({patches, stored, filters, taps, convolution.filter_gradient},
+                 Tile::count(taps, filters) * ceil_div(patches.rows, gradients.part_length));
+    }
+    launch(queue, kernel, layers.blocks(), kTileThreads, layers, gradients.part_length);
+  };
+  with_correlation(gradients.layers, queue.multiprocessors(), start);
+}
 
 void enqueue(Queue& queue, const ConvolutionFilterGradient& convolution) {
   if (convolution.input.format == Format::f32) {
     enqueue_im2col(queue, convolution);
     return;
   }
-  const Window& window = convolution.window;
-  const int taps = window.taps();
-  const int filters = window.output.channels;
-  const Patches patches(convolution.input.as<const __half>(), convolution.rows, window);
-  const StoredMatrix<__half> gradients{convolution.output_gradient.as<__half>(), patches.rows,
-                                       filters};
-  const int most_parts = ceil_div(patches.rows, kShortestPart);
-
-  const auto start = [&]<class Tile>(Tile /*tile*/, auto kernel, int blocks_each) {
-    const int fitting = blocks_each * queue.multiprocessors() / Tile::count(taps, filters);
-    const int wanted = at_most(at_least(fitting, 1), most_parts);
-    const int part_length = round_up(ceil_div(patches.rows, wanted), kDepthStep);
-    const int parts = ceil_div(patches.rows, part_length);
-    float* totals = convolution.filter_gradient;
-    float* sums = parts == 1 ? totals : queue.scratch(std::int64_t{parts} * filters * taps);
-    launch(queue, kernel, Tile::blocks(taps, filters, parts), kTileThreads, patches, gradients,
-           part_length, sums);
-    if (parts > 1) enqueue_partial_sums(queue, sums, parts, filters * taps, totals);
-  };
-
-  // Copying by value waits for each load, so it takes more blocks to keep a multiprocessor busy.
-  using enum Copying;
-  if (!fills_chunks(filters)) {
-    start(SmallTile{}, &correlate<SmallTile, by_value, by_value>, 4);
-  } else if (!fills_chunks(window.input.channels)) {  // as in a first layer
-    start(SmallTile{}, &correlate<SmallTile, by_value, by_chunk>, 4);
-  } else {
-    with_tile(taps, filters, most_parts, queue.multiprocessors(),
-              [&](auto tile) { start(tile, &correlate<decltype(tile), by_chunk, by_chunk>, 2); });
-  }
+  WeightGradient layer{convolution, convolution.window.output.channels, convolution.window.taps()};
+  const int part_length = best_part_length({&layer, 1}, queue.multiprocessors());
+  const int parts = ceil_div(layer.positions(), part_length);
+  const int count = layer.filters * layer.taps;
+  float*& sums = layer.convolution.filter_gradient;
+  if (parts > 1) sums = queue.scratch(std::int64_t{parts} * count);
+  enqueue(queue, WeightGradients{{layer}, part_length});
+  if (parts > 1) enqueue(queue, Totals{{{sums, parts, count, convolution.filter_gradient}}});
 }
 
 }  // namespace digitlab::cuda

@@ -10,9 +10,12 @@
 // every other row of the filter, and a pixel in an odd row meets the rest. Rather than multiply by
 // zero three times in four, each layer of the grid takes the pixels of one parity in y and x, and
 // convolves, at stride 1, with just the weights that those pixels meet.
+//
+// If the input came from a batch norm, each block also takes its tile's share of the sums that the
+// norm's backward pass needs.
 
 #include "kernels/cuda/enqueue.hpp"
-#include "kernels/cuda/tile_product.cuh"
+#include "kernels/cuda/tile_sums.cuh"
 
 namespace digitlab::cuda {
 namespace {
@@ -54,11 +57,41 @@ struct TurnedFilters {
 
 __host__ __device__ int parities(int length, int stride) { return at_most(stride, length); }
 
+constexpr int kNowhere = -1;
+
+// `first_element(row)` is where a row of the result lies in the tensor.
+template <class Tile, class Product, class FirstElement>
+__device__ __forceinline__ void sum_norm_terms(const Product& product,
+                                               const PointwiseBackward& pointwise,
+                                               FirstElement first_element, const TileSums& norm) {
+  using Values = Pack<__half, 4>;
+  struct Loaded {
+    Values input;
+    int element;
+  };
+  const Pointwise& chain = pointwise.chain;
+  const TileStrip<Tile> strip(product, chain.channels);
+  ChainLinks<4> links(chain, strip.channel(), dropout_step(chain));
+  links.use_saved_statistics();
+  ChannelSums<kNormSums, 4> sums{};
+  const auto load = [&](int row) {
+    const int first = first_element(product.first_row() + row);
+    if (first == kNowhere || strip.channel() >= chain.channels) return Loaded{{}, kNowhere};
+    const int element = first + strip.channel();
+    return Loaded{pointwise.input.as<Values>()[element / Values::kWidth], element};
+  };
+  load_ahead(strip.first_row(), Tile::kRows, strip.kRowStep, load, [&](int row, Loaded loaded) {
+    if (loaded.element == kNowhere) return;
+    add_norm_terms(sums, links.backward(widen(loaded.input), strip.result(row), loaded.element));
+  });
+  strip.store(sums, norm);
+}
+
 // `patches` is set up for a parity that meets the most taps across. Any other meets one fewer.
 template <class Tile, Copying kCopying>
 __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
     convolve_backward(ConvolutionInputGradient convolution, Patches<__half> patches,
-                      Divisor fewer_taps) {
+                      Divisor fewer_taps, PointwiseBackward pointwise, TileSums norm) {
   const Window& window = convolution.window;
   const Shape& input = window.input;
   const int parity_y = blockIdx.z / parities(input.width, window.stride);
@@ -78,15 +111,20 @@ __global__ void __launch_bounds__(kTileThreads, kTilesEachMultiprocessor)
 
   using PatchSlice = Slice<Tile::kRows, Layout::side_by_depth, kCopying>;
   using FilterSlice = Slice<Tile::kColumns, Layout::depth_by_side, kCopying>;
-  const TileProduct<Tile, PatchSlice, FilterSlice> product(patches, filters, 0, patches.columns);
-  product.store_rows(input.channels, [&](int row) -> __half* {
+  const TileProduct<Tile, PatchSlice, FilterSlice> product(
+      patches, filters, Tile::corner(blockIdx.x, blockIdx.y), 0, patches.columns);
+  const auto first_element = [&](int row) {
     const auto at = patches.position(row);
     const int y = at.y * window.stride + parity_y;
     const int x = at.x * window.stride + parity_x;
-    if (row >= patches.rows || y >= input.height || x >= input.width) return nullptr;
-    const int pixel = (at.sample * input.height + y) * input.width + x;
-    return convolution.input_gradient.as<__half>() + std::int64_t{pixel} * input.channels;
+    if (row >= patches.rows || y >= input.height || x >= input.width) return kNowhere;
+    return ((at.sample * input.height + y) * input.width + x) * input.channels;
+  };
+  product.store_rows(input.channels, [&](int row) {
+    const int element = first_element(row);
+    return element == kNowhere ? nullptr : convolution.input_gradient.as<__half>() + element;
   });
+  if (norm.tickets != nullptr) sum_norm_terms<Tile>(product, pointwise, first_element, norm);
 }
 
 }  // namespace
@@ -96,6 +134,11 @@ void enqueue(Queue& queue, const ConvolutionInputGradient& convolution) {
     enqueue_im2col(queue, convolution);
     return;
   }
+  enqueue(queue, NormedInputGradient{convolution});
+}
+
+void enqueue(Queue& queue, const NormedInputGradient& normed) {
+  const ConvolutionInputGradient& convolution = normed.convolution;
   const Window& window = convolution.window;
   const Shape& input = window.input;
   const Window backward{.input = window.output,
@@ -105,8 +148,11 @@ void enqueue(Queue& queue, const ConvolutionInputGradient& convolution) {
   const Patches patches(convolution.output_gradient.as<const __half>(), convolution.rows, backward);
   const int layers = parities(input.height, window.stride) * parities(input.width, window.stride);
   const auto start = [&]<class Tile>(Tile /*tile*/, auto kernel) {
-    launch(queue, kernel, Tile::blocks(patches.rows, input.channels, layers), kTileThreads,
-           convolution, patches, Divisor(at_least(backward.size - 1, 1)));
+    const dim3 blocks = Tile::blocks(patches.rows, input.channels, layers);
+    const TileSums norm(queue, blocks, kNormSums * input.channels, normed.tickets);
+    launch(queue, kernel, blocks, kTileThreads, convolution, patches,
+           Divisor(at_least(backward.size - 1, 1)), normed.pointwise, norm);
+    if (normed.tickets != nullptr) enqueue_rest(queue, normed.pointwise, norm.parts());
   };
   if (!fills_chunks(input.channels) || !fills_chunks(window.output.channels)) {
     start(SmallTile{}, &convolve_backward<SmallTile, Copying::by_value>);

@@ -27,8 +27,16 @@ void enqueue_im2col(Queue& queue, const ConvolutionForward& convolution);
 void enqueue_im2col(Queue& queue, const ConvolutionInputGradient& convolution);
 void enqueue_im2col(Queue& queue, const ConvolutionFilterGradient& convolution);
 
-// totals[i] = the sum of partials[part][i] over the parts, always in the same order.
-void enqueue_partial_sums(Queue& queue, const float* partials, int parts, int count, float* totals);
+// A batch norm's sums, as [part][sum][channels], that an earlier kernel has left.
+struct NormParts {
+  const float* values = nullptr;
+  int count = 0;
+  bool from_tiles = false;  // then the moments are around the chain's value for an input of zero
+};
+
+// The rest of a chain whose sums a convolution has taken.
+void enqueue_rest(Queue& queue, const PointwiseForward& pointwise, const NormParts& parts);
+void enqueue_rest(Queue& queue, const PointwiseBackward& pointwise, const NormParts& parts);
 
 // `destination` has the format of `source`. Neither needs more than its elements' alignment.
 void enqueue_copy(Queue& queue, View source, void* destination, std::int64_t count);

@@ -45,6 +45,7 @@ struct Patches {
   int top;  // of the window at its first position
   int left;
 
+  Patches() = default;
   Patches(const Element* images, int samples, const Window& window)
       : values(images),
         rows(samples * window.output.pixels()),

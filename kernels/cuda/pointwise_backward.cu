@@ -10,15 +10,11 @@
 // known before any input's gradient is. They are also the gradients of the offset and the gain.
 
 #include "kernels/cuda/enqueue.hpp"
+#include "kernels/cuda/fused.hpp"
 #include "kernels/cuda/pointwise_chain.cuh"
 
 namespace digitlab::cuda {
 namespace {
-
-// With g the gradient at the norm's output, n the normalised value and s the slope of `before`.
-// The bias gradient is the sum of s * batch_norm_gradient(g, n, ...), which is linear in g and n.
-// So the last three sums give it too, with no pass of its own.
-enum NormSum { kG, kGN, kSG, kS, kSN, kNormSums };
 
 template <class Values>
 struct BackwardThread;
@@ -33,24 +29,16 @@ struct BackwardThread<Pack<Element, kWidth>> {
     Values input;
     Values gradient;
   };
-  struct Terms {
-    Wide gradient;  // at the norm's output
-    Wide normalized;
-    Wide slope_before;
-  };
 
   const PointwiseBackward& pointwise;
   ChannelStrip<kWidth> strip;
   ChainLinks<kWidth> links;
 
   __device__ __forceinline__ explicit BackwardThread(const PointwiseBackward& operation)
-      : pointwise(operation), strip(operation.chain), links(operation.chain, strip) {
-    const BatchNorm& norm = operation.chain.norm;
-    if (norm.batch_mean == nullptr) return;
-    for (int i = 0; i < kWidth; ++i) {
-      links.mean[i] = norm.batch_mean[strip.channel(i)];
-      links.inverse_spread[i] = norm.batch_inverse_deviation[strip.channel(i)];
-    }
+      : pointwise(operation),
+        strip(operation.chain),
+        links(operation.chain, strip.channel(0), dropout_step(operation.chain)) {
+    if (operation.chain.norm.batch_mean != nullptr) links.use_saved_statistics();
   }
 
   // Calls `use(index, terms)` for each of this thread's packs.
@@ -60,35 +48,17 @@ struct BackwardThread<Pack<Element, kWidth>> {
       return Loaded{pointwise.input.as<Values>()[at], pointwise.output_gradient.as<Values>()[at]};
     };
     strip.for_each(load, [&](std::int64_t at, const Loaded& loaded) {
-      const Pointwise& chain = pointwise.chain;
-      const Wide biased = links.add_bias(widen(loaded.input));
-      const Wide normalized = links.normalize(activations(chain.before, chain.leak, biased));
-      const Wide slope_after = slopes(chain.after, chain.leak, links.rescale(normalized));
       Wide gradient = widen(loaded.gradient);
       // The gradient may come from cuBLAS, which overflows to infinity.
-      for (int i = 0; i < kWidth; ++i)
-        gradient[i] = saturate<Element>(gradient[i]) * slope_after[i];
-      use(at, Terms{links.drop_out(gradient, at), normalized,
-                    slopes(chain.before, chain.leak, biased)});
+      for (int i = 0; i < kWidth; ++i) gradient[i] = saturate<Element>(gradient[i]);
+      use(at, links.backward(widen(loaded.input), gradient, at * kWidth));
     });
   }
 
   __device__ __forceinline__ Sums sum_norm_terms() const {
     Sums sums{};
-    for_each([&](std::int64_t /*at*/, const Terms& terms) {
-      for (int i = 0; i < kWidth; ++i) {
-        sums.of[kG][i] += terms.gradient[i];
-        sums.of[kGN][i] += terms.gradient[i] * terms.normalized[i];
-        sums.of[kSG][i] += terms.slope_before[i] * terms.gradient[i];
-        sums.of[kS][i] += terms.slope_before[i];
-        sums.of[kSN][i] += terms.slope_before[i] * terms.normalized[i];
-      }
-    });
+    for_each([&](std::int64_t /*at*/, const auto& terms) { add_norm_terms(sums, terms); });
     return sums;
-  }
-
-  __device__ __forceinline__ float norm_slope(int i) const {
-    return links.gain[i] * links.inverse_spread[i];
   }
 
   __device__ __forceinline__ void store_input_gradient(std::int64_t at, const Wide& values) const {
@@ -103,11 +73,8 @@ __global__ void __launch_bounds__(kStripThreads, 1)
   const BackwardThread<Values> thread(pointwise);
   ChannelSums<1, Values::kWidth> bias_gradient{};
   thread.for_each([&](std::int64_t at, const auto& terms) {
-    auto gradient = terms.gradient;
-    for (int i = 0; i < Values::kWidth; ++i) {
-      gradient[i] *= thread.norm_slope(i) * terms.slope_before[i];
-      bias_gradient.of[0][i] += gradient[i];
-    }
+    const auto gradient = thread.links.input_gradient(terms);
+    for (int i = 0; i < Values::kWidth; ++i) bias_gradient.of[0][i] += gradient[i];
     thread.store_input_gradient(at, gradient);
   });
   if (bias_parts == nullptr) return;
@@ -126,11 +93,11 @@ __global__ void __launch_bounds__(kStripThreads, 1)
 
 template <class Values>
 __global__ void __launch_bounds__(kStripThreads, 1)
-    backpropagate_through_batch(PointwiseBackward pointwise, const float* parts) {
+    backpropagate_through_batch(PointwiseBackward pointwise, NormParts parts) {
   const BackwardThread<Values> thread(pointwise);
   const int wanted = blockIdx.y == 0 && pointwise.bias_gradient != nullptr ? kNormSums : kSG;
-  auto sums = gridDim.y == 1 ? thread.sum_norm_terms()
-                             : thread.strip.template load_parts<kNormSums>(parts, wanted);
+  auto sums = parts.count == 0 ? thread.sum_norm_terms()
+                               : thread.strip.template load_parts<kNormSums>(parts, wanted);
   thread.strip.add_across_block(sums);
 
   const float share = 1.0f / static_cast<float>(pointwise.chain.positions);
@@ -147,27 +114,24 @@ __global__ void __launch_bounds__(kStripThreads, 1)
     if (pointwise.bias_gradient == nullptr) continue;
     pointwise.bias_gradient[channel] =
         batch_norm_gradient(sums.of[kSG][i], sums.of[kSN][i], sums.of[kS][i] * mean_g[i],
-                            mean_gn[i], thread.norm_slope(i));
+                            mean_gn[i], thread.links.norm_slope(i));
   }
 
   thread.for_each([&](std::int64_t at, const auto& terms) {
     auto gradient = terms.slope_before;
     for (int i = 0; i < Values::kWidth; ++i) {
       gradient[i] *= batch_norm_gradient(terms.gradient[i], terms.normalized[i], mean_g[i],
-                                         mean_gn[i], thread.norm_slope(i));
+                                         mean_gn[i], thread.links.norm_slope(i));
     }
     thread.store_input_gradient(at, gradient);
   });
 }
 
 template <class Values>
-void enqueue_through_batch(Queue& queue, const PointwiseBackward& pointwise) {
-  const StripGrid grid(pointwise.chain, Values::kWidth, true, queue.multiprocessors());
-  float* parts = nullptr;
-  if (grid.parts() > 1) {
-    parts = queue.scratch(grid.parts() * kNormSums * pointwise.chain.channels);
-    launch(queue, sum_norm_terms_in_parts<Values>, grid.blocks, grid.threads, pointwise, parts);
-  }
+void enqueue_through_batch(Queue& queue, const PointwiseBackward& pointwise, NormParts parts) {
+  const bool sums = parts.count == 0;
+  const StripGrid grid(pointwise.chain, Values::kWidth, sums, queue.multiprocessors());
+  if (sums) parts = grid.sum_in_parts(queue, sum_norm_terms_in_parts<Values>, pointwise, kNormSums);
   launch(queue, backpropagate_through_batch<Values>, grid.blocks, grid.threads, pointwise, parts);
 }
 
@@ -179,19 +143,23 @@ void enqueue_without_batch(Queue& queue, const PointwiseBackward& pointwise) {
   const bool in_parts = totals != nullptr && grid.parts() > 1;
   float* sums = in_parts ? queue.scratch(grid.parts() * channels) : totals;
   launch(queue, backpropagate<Values>, grid.blocks, grid.threads, pointwise, sums);
-  if (in_parts) enqueue_partial_sums(queue, sums, grid.parts(), channels, totals);
+  if (in_parts) enqueue(queue, Totals{{{sums, grid.parts(), channels, totals}}});
 }
 
 }  // namespace
 
-void enqueue(Queue& queue, const PointwiseBackward& pointwise) {
+void enqueue_rest(Queue& queue, const PointwiseBackward& pointwise, const NormParts& parts) {
   with_pack(pointwise.input.format, pointwise.chain.channels, [&]<class Values>(Values /*pack*/) {
     if (pointwise.chain.norm.batch_mean == nullptr) {
       enqueue_without_batch<Values>(queue, pointwise);
     } else {
-      enqueue_through_batch<Values>(queue, pointwise);
+      enqueue_through_batch<Values>(queue, pointwise, parts);
     }
   });
+}
+
+void enqueue(Queue& queue, const PointwiseBackward& pointwise) {
+  enqueue_rest(queue, pointwise, {});
 }
 
 }  // namespace digitlab::cuda

@@ -1,15 +1,14 @@
 // output = dropout(after(norm(before(input + bias)))), in one pass over memory.
 //
 // Batch norm in training needs each channel's mean and variance first, which is a second pass. A
-// small tensor has both in one kernel. A large one has a kernel before it that sums in parts.
+// small tensor has both in one kernel. A large one has a kernel before it that sums in parts,
+// unless the convolution that made the tensor has done so.
 
 #include "kernels/cuda/enqueue.hpp"
 #include "kernels/cuda/pointwise_chain.cuh"
 
 namespace digitlab::cuda {
 namespace {
-
-enum Moment { kSum, kSumOfSquares, kMoments };
 
 template <class Values>
 struct ForwardThread {
@@ -22,36 +21,30 @@ struct ForwardThread {
   ChainLinks<kWidth> links;
 
   __device__ __forceinline__ explicit ForwardThread(const PointwiseForward& operation)
-      : pointwise(operation), strip(operation.chain), links(operation.chain, strip) {}
+      : pointwise(operation),
+        strip(operation.chain),
+        links(operation.chain, strip.channel(0), dropout_step(operation.chain)) {}
 
   __device__ __forceinline__ Values load(std::int64_t at) const {
     return pointwise.input.as<Values>()[at];
   }
 
-  __device__ __forceinline__ Wide norm_input(Values input) const {
-    return activations(pointwise.chain.before, pointwise.chain.leak, links.add_bias(widen(input)));
+  // Each channel's first value.
+  __device__ __forceinline__ Wide pivot() const {
+    return links.norm_input(widen(load(strip.pack())));
   }
-
-  // The moments are taken around each channel's first value, so a large mean cannot drown them.
-  __device__ __forceinline__ Wide pivot() const { return norm_input(load(strip.pack())); }
 
   __device__ __forceinline__ Sums sum_moments(const Wide& pivot) const {
     Sums sums{};
-    strip.for_each([&](std::int64_t at) { return load(at); },
-                   [&](std::int64_t /*at*/, Values input) {
-                     const Wide values = norm_input(input);
-                     for (int i = 0; i < kWidth; ++i) {
-                       const float distance = values[i] - pivot[i];
-                       sums.of[kSum][i] += distance;
-                       sums.of[kSumOfSquares][i] += distance * distance;
-                     }
-                   });
+    strip.for_each(
+        [&](std::int64_t at) { return load(at); },
+        [&](std::int64_t /*at*/, Values input) { links.add_moments(sums, widen(input), pivot); });
     return sums;
   }
 
-  __device__ __forceinline__ void use_batch_statistics(const float* parts) {
-    const Wide origin = pivot();
-    Sums sums = gridDim.y == 1 ? sum_moments(origin) : strip.template load_parts<kMoments>(parts);
+  __device__ __forceinline__ void use_batch_statistics(const NormParts& parts) {
+    const Wide origin = parts.from_tiles ? links.norm_input({}) : pivot();
+    Sums sums = parts.count == 0 ? sum_moments(origin) : strip.template load_parts<kMoments>(parts);
     strip.add_across_block(sums);
     const BatchNorm& norm = pointwise.chain.norm;
     const std::int64_t count = pointwise.chain.positions;
@@ -81,33 +74,31 @@ __global__ void __launch_bounds__(kStripThreads, 1)
 
 template <class Values>
 __global__ void __launch_bounds__(kStripThreads, 1)
-    apply_chain(PointwiseForward pointwise, const float* parts) {
+    apply_chain(PointwiseForward pointwise, NormParts parts) {
   ForwardThread<Values> thread(pointwise);
   if (pointwise.chain.norm.batch_mean != nullptr) thread.use_batch_statistics(parts);
-  const auto& links = thread.links;
-  thread.strip.for_each(
-      [&](std::int64_t at) { return thread.load(at); },
-      [&](std::int64_t at, Values input) {
-        const auto normed = links.rescale(links.normalize(thread.norm_input(input)));
-        const auto activated = activations(pointwise.chain.after, pointwise.chain.leak, normed);
-        store(pointwise.output.as<Values>()[at], links.drop_out(activated, at));
-      });
+  thread.strip.for_each([&](std::int64_t at) { return thread.load(at); },
+                        [&](std::int64_t at, Values input) {
+                          store(pointwise.output.as<Values>()[at],
+                                thread.links.forward(widen(input), at * Values::kWidth));
+                        });
 }
 
 }  // namespace
 
-void enqueue(Queue& queue, const PointwiseForward& pointwise) {
+void enqueue_rest(Queue& queue, const PointwiseForward& pointwise, const NormParts& parts) {
   const Pointwise& chain = pointwise.chain;
-  const bool sums = chain.norm.batch_mean != nullptr;
   with_pack(pointwise.input.format, chain.channels, [&]<class Values>(Values /*pack*/) {
+    const bool sums = chain.norm.batch_mean != nullptr && parts.count == 0;
     const StripGrid grid(chain, Values::kWidth, sums, queue.multiprocessors());
-    float* parts = nullptr;
-    if (sums && grid.parts() > 1) {
-      parts = queue.scratch(grid.parts() * kMoments * chain.channels);
-      launch(queue, sum_moments_in_parts<Values>, grid.blocks, grid.threads, pointwise, parts);
-    }
-    launch(queue, apply_chain<Values>, grid.blocks, grid.threads, pointwise, parts);
+    const NormParts all =
+        sums ? grid.sum_in_parts(queue, sum_moments_in_parts<Values>, pointwise, kMoments) : parts;
+    launch(queue, apply_chain<Values>, grid.blocks, grid.threads, pointwise, all);
   });
+}
+
+void enqueue(Queue& queue, const PointwiseForward& pointwise) {
+  enqueue_rest(queue, pointwise, {});
 }
 
 }  // namespace digitlab::cuda

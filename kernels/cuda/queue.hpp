@@ -15,6 +15,7 @@ class Queue {
   virtual ~Queue() = default;
 
   virtual int multiprocessors() const = 0;
+  virtual std::size_t most_shared_bytes() const = 0;  // that one block can have
 
   // Memory for the current operation alone, which may ask once. Null in a rehearsal.
   virtual float* scratch(std::size_t floats) = 0;

@@ -6,7 +6,7 @@
 
 // The matrix product behind all three passes of a convolution in mixed precision.
 //
-// Block (x, y) computes one tile of the result. It walks along the depth in steps, and at each one
+// A block computes one tile of the result. It walks along the depth in steps, and at each one
 // copies a slice of both operands into shared memory, from where its four warps multiply them, each
 // for its own quarter of the tile's rows. The copies run several steps ahead of the arithmetic.
 
@@ -16,6 +16,12 @@ inline constexpr int kTileWarps = 4;
 inline constexpr int kTileThreads = kTileWarps * kWarpSize;
 inline constexpr int kTilesEachMultiprocessor = 4;  // as many as shared memory holds on an H100
 inline constexpr int kDepthStep = 32;
+
+// Where a tile starts in the result.
+struct Corner {
+  int row;
+  int column;
+};
 
 template <int kRowCount, int kColumnCount, int kStageCount>
 struct TileShape {
@@ -28,6 +34,9 @@ struct TileShape {
   }
   static std::int64_t count(int rows, int columns) {
     return std::int64_t{ceil_div(rows, kRows)} * ceil_div(columns, kColumns);
+  }
+  __device__ __forceinline__ static Corner corner(int down, int across) {
+    return {down * kRows, across * kColumns};
   }
 };
 
@@ -107,13 +116,22 @@ struct Slice {
   }
 };
 
+// What shared memory holds once a tile is stored.
+template <class Tile>
+struct FinishedTile {
+  __half result[Tile::kRows][Tile::kColumns + Chunk::kWidth];
+  Floats<4> spare[kTileThreads * 5];  // for tile_sums.cuh
+};
+
 template <class Tile, class LeftSlice, class RightSlice>
 class TileProduct {
  public:
   // Sums the product over the depth from `begin`, a multiple of kDepthStep, to `end`, which is
   // either another multiple or the operands' edge.
   template <class Left, class Right>
-  __device__ __forceinline__ TileProduct(const Left& left, const Right& right, int begin, int end) {
+  __device__ __forceinline__ TileProduct(const Left& left, const Right& right, Corner corner,
+                                         int begin, int end)
+      : corner_(corner) {
     constexpr int kAhead = Tile::kStages - 1;
     auto& stages = shared_memory<Shared>().stages;
     const int steps = ceil_div(end - begin, kDepthStep);
@@ -147,7 +165,7 @@ class TileProduct {
   // edge. The sums go through shared memory, so that a thread writes 16 bytes at a time.
   template <class StartOf>
   __device__ __forceinline__ void store_rows(int columns, StartOf start_of) const {
-    auto& result = shared_memory<Shared>().result;
+    auto& result = finished().result;
     __syncthreads();
     for_each_pair([&](int row, int column, const Floats<2>& pair) {
       store(reinterpret_cast<Pack<__half, 2>&>(result[row][column]), pair);
@@ -171,6 +189,13 @@ class TileProduct {
     }
   }
 
+  __device__ __forceinline__ int first_row() const { return corner_.row; }
+  __device__ __forceinline__ int first_column() const { return corner_.column; }
+
+  __device__ __forceinline__ static FinishedTile<Tile>& finished() {
+    return shared_memory<Shared>().finished;
+  }
+
  private:
   static constexpr int kWarpRows = Tile::kRows / kTileWarps;
   static constexpr int kFragmentsDown = kWarpRows / kFragmentSize;
@@ -182,12 +207,9 @@ class TileProduct {
   };
   union Shared {
     Stage stages[Tile::kStages];
-    __half result[Tile::kRows][Tile::kColumns + Chunk::kWidth];
+    FinishedTile<Tile> finished;
   };
   static_assert(sizeof(Shared) <= 48 * 1024, "more would have to be dynamic shared memory");
-
-  __device__ __forceinline__ static int first_row() { return blockIdx.x * Tile::kRows; }
-  __device__ __forceinline__ static int first_column() { return blockIdx.y * Tile::kColumns; }
 
   __device__ __forceinline__ void multiply(const Stage& stage) {
 #pragma unroll
@@ -226,6 +248,7 @@ class TileProduct {
     }
   }
 
+  Corner corner_;
   SumFragment sums_[kFragmentsDown][kFragmentsAcross]{};
 };
 

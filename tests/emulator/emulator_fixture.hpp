@@ -30,7 +30,7 @@ class EmulatorFixture : public testing::Test {
 
   template <class Kernel, class... Arguments>
   cudaError_t launch(Kernel kernel, dim3 threads, Arguments... arguments) {
-    const cudaLaunchConfig_t config{1, threads, stream};
+    const cudaLaunchConfig_t config{1, threads, 0, stream};
     return cudaLaunchKernelEx(&config, kernel, arguments...);
   }
 

@@ -1,5 +1,6 @@
 #include "host/runtime/cuda/backend.hpp"
 
+#include "host/runtime/cuda/fusion.hpp"
 #include "host/runtime/cuda/graph_program.hpp"
 #include "host/support/error.hpp"
 
@@ -15,6 +16,7 @@ CudaBackend::CudaBackend(int ordinal) : ordinal_(ordinal) {
            .narrow = Format::f16,
            .emulated = DIGITLAB_CUDA_EMULATED};
   multiprocessors_ = properties.multiProcessorCount;
+  most_shared_bytes_ = properties.sharedMemPerBlockOptin;
   workspace_bytes_ = (properties.major >= 9 ? 32 : 4) << 20;  // as the cuBLAS manual advises
   for (Stream& stream : streams_) stream = make_stream();
 }
@@ -72,7 +74,21 @@ void CudaBackend::download(std::span<std::byte> destination, const void* source)
 
 std::unique_ptr<Program> CudaBackend::compile(const Plan& plan) {
   make_current();
-  return std::make_unique<GraphProgram>(*this, plan);
+  std::vector<Task> tasks;
+  for (const Operation& operation : plan) tasks.push_back(Task::of(operation));
+  return std::make_unique<GraphProgram>(*this, tasks);
+}
+
+std::unique_ptr<Program> CudaBackend::compile_fused(const Plan& plan) {
+  make_current();
+  std::vector<Buffer> kept;
+  const auto keep = [&](std::size_t bytes, bool zeroed) {
+    void* memory = kept.emplace_back(allocate(bytes)).get();
+    if (zeroed) zero(memory, bytes);
+    return memory;
+  };
+  const std::vector<Task> tasks = fuse(plan, {multiprocessors_, most_shared_bytes_, keep});
+  return std::make_unique<GraphProgram>(*this, tasks, std::move(kept));
 }
 
 void CudaBackend::synchronize() {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "host/runtime/cuda/footprint.hpp"
-
 namespace digitlab::cuda {
 namespace {
 
@@ -27,14 +25,12 @@ int choose_branch(const Frontier& last, const Frontier& needed) {
 
 }  // namespace
 
-std::vector<Placement> place_on_branches(const Plan& plan) {
-  std::vector<Footprint> footprints;
+std::vector<Placement> place_on_branches(std::span<const Footprint> footprints) {
   std::vector<Placement> placements;
   std::vector<Frontier> finished_with;  // for each operation, what is over once it is
   Frontier last;
-  for (const Operation& operation : plan) {
-    const int number = static_cast<int>(footprints.size());
-    const Footprint& footprint = footprints.emplace_back(operation);
+  for (const Footprint& footprint : footprints) {
+    const int number = static_cast<int>(placements.size());
     Frontier needed;
     for (int earlier = 0; earlier < number; ++earlier) {
       if (footprint.conflicts_with(footprints[earlier]))

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "host/runtime/backend.hpp"
+#include "host/runtime/cuda/footprint.hpp"
 
 namespace digitlab::cuda {
 
@@ -17,6 +18,6 @@ struct Placement {
 // Spreads a plan over parallel branches, with the same effect as running it in order: an operation
 // follows every earlier one that writes what it uses, or uses what it writes. Nothing in the
 // backward pass waits for a weight gradient, so those come off the critical path.
-std::vector<Placement> place_on_branches(const Plan& plan);
+std::vector<Placement> place_on_branches(std::span<const Footprint> footprints);
 
 }  // namespace digitlab::cuda

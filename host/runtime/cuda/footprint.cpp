@@ -25,6 +25,17 @@ Footprint::Footprint(const Operation& operation) {
   std::visit([this](const auto& known) { note(known); }, operation);
 }
 
+Footprint Footprint::writing(View view, std::int64_t count) {
+  Footprint footprint;
+  footprint.writes(view, count);
+  return footprint;
+}
+
+Footprint& Footprint::operator+=(const Footprint& other) {
+  ranges_.insert(ranges_.end(), other.ranges_.begin(), other.ranges_.end());
+  return *this;
+}
+
 bool Footprint::conflicts_with(const Footprint& other) const {
   return std::ranges::any_of(ranges_, [&](const Range& mine) {
     return std::ranges::any_of(other.ranges_, [&](const Range& theirs) {

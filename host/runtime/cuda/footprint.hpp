@@ -10,7 +10,11 @@ namespace digitlab::cuda {
 // The memory that an operation reads and writes.
 class Footprint {
  public:
+  Footprint() = default;
   explicit Footprint(const Operation& operation);
+  static Footprint writing(View view, std::int64_t count);
+
+  Footprint& operator+=(const Footprint& other);
 
   // Whether the order of the two operations matters.
   bool conflicts_with(const Footprint& other) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/runtime/cuda/queues.hpp"
-#include "kernels/cuda/enqueue.hpp"
 
 namespace digitlab::cuda {
 namespace {
@@ -12,10 +11,6 @@ namespace {
 constexpr int kManySteps = 8;
 
 using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
-
-void enqueue_operation(Queue& queue, const Operation& operation) {
-  std::visit([&](const auto& known) { enqueue(queue, known); }, operation);
-}
 
 // What `work` puts on the stream, and on any stream that waits for it, is recorded instead of run.
 template <class Work>
@@ -45,12 +40,16 @@ void wait(cudaStream_t stream, const Event& event) {
 
 }  // namespace
 
-GraphProgram::GraphProgram(CudaBackend& backend, const Plan& plan) : backend_(backend) {
-  const std::vector<Placement> placements = place_on_branches(plan);
-  prepare(plan, placements);
+GraphProgram::GraphProgram(CudaBackend& backend, std::span<const Task> tasks,
+                           std::vector<Buffer> kept)
+    : backend_(backend), kept_(std::move(kept)) {
+  std::vector<Footprint> footprints;
+  for (const Task& task : tasks) footprints.push_back(task.footprint);
+  const std::vector<Placement> placements = place_on_branches(footprints);
+  prepare(tasks, placements);
   if (launches_ == 0) return;
-  one_step_ = capture(plan, placements, 1);
-  many_steps_ = capture(plan, placements, kManySteps);
+  one_step_ = capture(tasks, placements, 1);
+  many_steps_ = capture(tasks, placements, kManySteps);
 }
 
 void GraphProgram::run(int repeats) {
@@ -64,11 +63,11 @@ void GraphProgram::run(int repeats) {
   }
 }
 
-void GraphProgram::prepare(const Plan& plan, std::span<const Placement> placements) {
+void GraphProgram::prepare(std::span<const Task> tasks, std::span<const Placement> placements) {
   std::array<Needs, kBranches> needs;
-  for (std::size_t i = 0; i < plan.size(); ++i) {
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
     Rehearsal rehearsal(backend_, needs[placements[i].branch]);
-    enqueue_operation(rehearsal, plan[i]);
+    tasks[i].start(rehearsal);
   }
   for (int branch = 0; branch < kBranches; ++branch) {
     const auto [launches, scratch_floats, cublas] = needs[branch];
@@ -78,12 +77,12 @@ void GraphProgram::prepare(const Plan& plan, std::span<const Placement> placemen
   }
 }
 
-GraphProgram::Executable GraphProgram::capture(const Plan& plan,
+GraphProgram::Executable GraphProgram::capture(std::span<const Task> tasks,
                                                std::span<const Placement> placements, int steps) {
-  std::vector<Event> events(plan.size() + 1);
+  std::vector<Event> events(tasks.size() + 1);
   std::ranges::generate(events, make_event);
   const Graph graph = record(backend_.stream(), [&] {
-    for (int step = 0; step < steps; ++step) enqueue_step(plan, placements, events);
+    for (int step = 0; step < steps; ++step) enqueue_step(tasks, placements, events);
   });
   cudaGraphExec_t instance = nullptr;
   check(cudaGraphInstantiate(&instance, graph.get(), 0), "prepare a graph");
@@ -93,18 +92,18 @@ GraphProgram::Executable GraphProgram::capture(const Plan& plan,
   return executable;
 }
 
-// `events` has one for the end of each operation, and a last one for the start of the step.
-void GraphProgram::enqueue_step(const Plan& plan, std::span<const Placement> placements,
+// `events` has one for the end of each task, and a last one for the start of the step.
+void GraphProgram::enqueue_step(std::span<const Task> tasks, std::span<const Placement> placements,
                                 std::span<const Event> events) {
   mark(events.back(), backend_.stream());
   std::array<const Event*, kBranches> ends{};
-  for (std::size_t i = 0; i < plan.size(); ++i) {
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
     const auto& [branch, waits_for] = placements[i];
     cudaStream_t stream = backend_.stream(branch);
     if (branch != 0 && ends[branch] == nullptr && waits_for.empty()) wait(stream, events.back());
     for (const int earlier : waits_for) wait(stream, events[earlier]);
     StreamQueue queue(backend_, branch, scratch_[branch].get());
-    enqueue_operation(queue, plan[i]);
+    tasks[i].start(queue);
     mark(events[i], stream);
     ends[branch] = &events[i];
   }

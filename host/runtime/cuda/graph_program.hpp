@@ -4,13 +4,15 @@
 #include <span>
 
 #include "host/runtime/cuda/backend.hpp"
+#include "host/runtime/cuda/task.hpp"
 
 namespace digitlab::cuda {
 
 // A plan as CUDA graphs, which the GPU replays with no help from the host.
 class GraphProgram final : public Program {
  public:
-  GraphProgram(CudaBackend& backend, const Plan& plan);
+  // `kept` is memory that the tasks point into.
+  GraphProgram(CudaBackend& backend, std::span<const Task> tasks, std::vector<Buffer> kept = {});
 
   void run(int repeats) override;
   int launches() const override { return launches_; }
@@ -18,12 +20,13 @@ class GraphProgram final : public Program {
  private:
   using Executable = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
 
-  void prepare(const Plan& plan, std::span<const Placement> placements);
-  Executable capture(const Plan& plan, std::span<const Placement> placements, int steps);
-  void enqueue_step(const Plan& plan, std::span<const Placement> placements,
+  void prepare(std::span<const Task> tasks, std::span<const Placement> placements);
+  Executable capture(std::span<const Task> tasks, std::span<const Placement> placements, int steps);
+  void enqueue_step(std::span<const Task> tasks, std::span<const Placement> placements,
                     std::span<const Event> events);
 
   CudaBackend& backend_;
+  std::vector<Buffer> kept_;
   int launches_ = 0;
   std::array<Buffer, kBranches> scratch_;
   Executable one_step_;

@@ -20,6 +20,7 @@ class Rehearsal final : public Queue {
   Rehearsal(const CudaBackend& backend, Needs& needs) : backend_(backend), needs_(needs) {}
 
   int multiprocessors() const override { return backend_.multiprocessors(); }
+  std::size_t most_shared_bytes() const override { return backend_.most_shared_bytes(); }
   float* scratch(std::size_t floats) override {
     needs_.scratch_floats = std::max(needs_.scratch_floats, floats);
     return nullptr;
@@ -46,6 +47,7 @@ class StreamQueue final : public Queue {
       : backend_(backend), branch_(branch), scratch_(static_cast<float*>(scratch)) {}
 
   int multiprocessors() const override { return backend_.multiprocessors(); }
+  std::size_t most_shared_bytes() const override { return backend_.most_shared_bytes(); }
   float* scratch(std::size_t /*floats*/) override { return scratch_; }
   void multiply(const MatrixProduct& product) override { backend_.multiply(branch_, product); }
   cudaStream_t begin_launch() override { return backend_.stream(branch_); }

@@ -15,6 +15,7 @@ struct Division {
 // multiplication and a shift (Granlund and Montgomery, 1994), and is exact for any int from 0 up.
 class Divisor {
  public:
+  Divisor() = default;
   explicit Divisor(int divisor) : value_(divisor) {
     while ((std::int64_t{1} << shift_) < divisor) ++shift_;
     const std::uint64_t excess = (std::uint64_t{1} << shift_) - divisor;
@@ -30,9 +31,9 @@ class Divisor {
   }
 
  private:
-  int value_;
+  int value_ = 1;
   int shift_ = 0;
-  std::uint32_t reciprocal_;
+  std::uint32_t reciprocal_ = 1;
 };
 
 }  // namespace digitlab::cuda

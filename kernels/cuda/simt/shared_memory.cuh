@@ -11,4 +11,10 @@ __device__ __forceinline__ Contents& shared_memory() {
   return *reinterpret_cast<Contents*>(bytes);
 }
 
+// Shared memory whose size the launch gives. It may pass the 48 KiB that static objects can have.
+__device__ __forceinline__ void* dynamic_shared_memory() {
+  extern __shared__ __align__(16) unsigned char dynamic_bytes[];
+  return dynamic_bytes;
+}
+
 }  // namespace digitlab::cuda

@@ -18,7 +18,8 @@ using Operations = std::bitset<kMostOperations>;
 std::vector<Operations> finished_before(const Plan& plan) {
   std::vector<Operations> finished;
   std::array<Operations, kBranches> on_branch{};
-  for (const Placement& placement : place_on_branches(plan)) {
+  const std::vector<Footprint> footprints(plan.begin(), plan.end());
+  for (const Placement& placement : place_on_branches(footprints)) {
     Operations& over = on_branch.at(placement.branch);
     for (const int earlier : placement.waits_for) (over |= finished.at(earlier)).set(earlier);
     finished.push_back(over);

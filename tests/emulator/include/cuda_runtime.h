@@ -60,13 +60,16 @@ struct cudaDeviceProp {
   int major;
   int minor;
   int multiProcessorCount;
+  std::size_t sharedMemPerBlockOptin;
 };
 
 struct cudaFuncAttributes {};
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
 
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;
+  std::size_t dynamicSmemBytes = 0;
   cudaStream_t stream = nullptr;
 };
 
@@ -114,12 +117,19 @@ cudaError_t cudaGraphicsResourceGetMappedPointer(void** memory, std::size_t* byt
 
 namespace emulator {
 cudaError_t load_kernel();
-cudaError_t launch_kernel(const cudaLaunchConfig_t& config, std::function<void()> thread);
+cudaError_t allow_shared_bytes(const void* kernel, int bytes);
+cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* kernel,
+                          std::function<void()> thread);
 }  // namespace emulator
 
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Kernel* /*kernel*/) {
   return emulator::load_kernel();
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute /*attribute*/, int value) {
+  return emulator::allow_shared_bytes(reinterpret_cast<const void*>(kernel), value);
 }
 
 // The arguments are copied here and now, which is what freezes them in a graph.
@@ -129,6 +139,6 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel parameters");
   (emulator::refuse_host_pointers<Parameters>(arguments), ...);
   return emulator::launch_kernel(
-      *config,
+      *config, reinterpret_cast<const void*>(kernel),
       [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
 }

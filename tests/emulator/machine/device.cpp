@@ -2,10 +2,13 @@
 
 #include <cstring>
 #include <initializer_list>
+#include <map>
+#include <mutex>
 
 #include "tests/emulator/machine/runtime.hpp"
 #include "tests/emulator/machine/scheduler.hpp"
 #include "tests/emulator/machine/settings.hpp"
+#include "tests/emulator/machine/shared_objects.hpp"
 
 using emulator::has_fault;
 using emulator::report;
@@ -13,6 +16,20 @@ using emulator::report;
 namespace {
 
 constexpr std::size_t kTotalBytes = std::size_t{4} << 30;
+
+// Those of a T4, an A100 and an H100.
+std::size_t most_shared_bytes() {
+  if (emulator::architecture() < 80) return 64 << 10;
+  return (emulator::architecture() < 90 ? 163 : 227) << 10;
+}
+
+std::mutex allowances_lock;
+std::map<const void*, std::size_t> allowances;  // of dynamic shared memory, by kernel
+
+std::size_t allowance_of(const void* kernel) {
+  const std::scoped_lock lock(allowances_lock);
+  return allowances.try_emplace(kernel, emulator::kUsualSharedBytes).first->second;
+}
 
 struct Fault {
   std::string_view name;
@@ -60,7 +77,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {.name = "CUDA emulator",
                  .major = emulator::architecture() / 10,
                  .minor = emulator::architecture() % 10,
-                 .multiProcessorCount = emulator::multiprocessors()};
+                 .multiProcessorCount = emulator::multiprocessors(),
+                 .sharedMemPerBlockOptin = most_shared_bytes()};
   return cudaSuccess;
 }
 
@@ -112,14 +130,23 @@ cudaError_t emulator::load_kernel() {
                    {"new-ptx", cudaErrorUnsupportedPtxVersion}});
 }
 
-cudaError_t emulator::launch_kernel(const cudaLaunchConfig_t& config,
+cudaError_t emulator::allow_shared_bytes(const void* kernel, int bytes) {
+  if (static_cast<std::size_t>(bytes) > most_shared_bytes()) return report(cudaErrorInvalidValue);
+  const std::scoped_lock lock(allowances_lock);
+  allowances[kernel] = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t emulator::launch_kernel(const cudaLaunchConfig_t& config, const void* kernel,
                                     std::function<void()> thread) {
   const dim3 threads = config.blockDim;
   if (!within(config.gridDim, {0x7FFFFFFF, 65535, 65535}) || !within(threads, {1024, 1024, 64}) ||
       threads.x * threads.y * threads.z > kMostThreads) {
     return report(cudaErrorInvalidConfiguration);
   }
+  if (config.dynamicSmemBytes > allowance_of(kernel)) return report(cudaErrorInvalidValue);
   return submit(config.stream, [config, thread = std::move(thread)] {
+    set_dynamic_shared_bytes(config.dynamicSmemBytes);
     run_grid(config.gridDim, config.blockDim, thread);
   });
 }

@@ -12,6 +12,7 @@
 #define __device__
 #define __host__
 #define __forceinline__ inline
+#define __grid_constant__
 #define __launch_bounds__(...)
 
 struct dim3 {
@@ -40,12 +41,22 @@ std::uint32_t shuffle_xor(unsigned lanes, std::uint32_t value, int distance);
 
 // The running block's object of `*bytes` bytes. Objects are told apart by that pointer.
 void* shared_object(const std::size_t* bytes);
+void* dynamic_shared_object();
 }  // namespace emulator
 
 template <class Value>
 Value __shfl_xor_sync(unsigned lanes, Value value, int distance) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   return std::bit_cast<Value>(emulator::shuffle_xor(lanes, bits, distance));
+}
+
+// One thread runs at a time, and sees every store at once.
+inline void __threadfence() {}
+inline float __ldcg(const float* address) { return *address; }
+inline unsigned atomicInc(unsigned* address, unsigned last) {
+  const unsigned old = *address;
+  *address = old >= last ? 0 : old + 1;
+  return old;
 }
 
 inline unsigned __umulhi(unsigned a, unsigned b) { return (std::uint64_t{a} * b) >> 32; }

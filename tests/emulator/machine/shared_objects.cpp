@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "tests/emulator/machine/device_code.hpp"
@@ -17,8 +18,16 @@ struct InUse {
 };
 
 thread_local std::vector<InUse> in_use;
+thread_local const std::size_t* dynamic_bytes = nullptr;
 
 }  // namespace
+
+void set_dynamic_shared_bytes(std::size_t bytes) {
+  thread_local std::set<std::size_t> sizes;
+  dynamic_bytes = &*sizes.insert(bytes).first;
+}
+
+void* dynamic_shared_object() { return shared_object(dynamic_bytes); }
 
 void* shared_object(const std::size_t* bytes) {
   std::size_t total = *bytes;
@@ -26,7 +35,10 @@ void* shared_object(const std::size_t* bytes) {
     if (object.bytes == bytes) return object.memory->bytes().data();
     total += *object.bytes;
   }
-  if (total > 48 << 10) fail("a block has more than 48 KiB of static shared memory");
+  if (*dynamic_bytes > 0 && bytes != dynamic_bytes) fail("static shared memory beside dynamic");
+  if (bytes != dynamic_bytes && total > kUsualSharedBytes) {
+    fail("a block has more than 48 KiB of static shared memory");
+  }
   thread_local std::map<const std::size_t*, GuardedMemory> objects;
   GuardedMemory& memory = objects.try_emplace(bytes, *bytes, 16).first->second;
   memory.fill_with_nan();

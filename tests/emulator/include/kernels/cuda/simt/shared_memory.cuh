@@ -10,4 +10,6 @@ Contents& shared_memory() {
   return *static_cast<Contents*>(emulator::shared_object(&kBytes));
 }
 
+inline void* dynamic_shared_memory() { return emulator::dynamic_shared_object(); }
+
 }  // namespace digitlab::cuda
