@@ -11,18 +11,12 @@ namespace {
 
 constexpr int kMostNeurons = 10;
 
-// Never rounded up to certainty.
-std::string percent(float probability) {
-  if (probability > 0.999f) return "over 99.9%";
-  return fmt::format("{:.{}f}%", 100 * probability, probability > 0.99f ? 1 : 0);
-}
-
 void draw_guess(Rect area, const Reading& reading) {
   fill(area, color::kPaper, px(10));
   if (reading.digits.empty()) {
     return draw_text(area, "–", {Font::regular, 48, color::kLine}, kCenter);
   }
-  if (!reading.sure) {
+  if (!reading.sure && area.height() > px(80)) {
     draw_text(area.cut_bottom(px(34)).cut_top(px(20)), "not sure", style::kStrong, kCenter);
     area.cut_top(px(10));
   }
@@ -77,7 +71,7 @@ void draw_neurons(Rect area, const Answer& answer) {
 std::string verdict(const Answer& answer) {
   const Reading& reading = answer.reading;
   if (reading.sure)
-    return fmt::format("Reads {}, {} sure.", reading.text, percent(reading.confidence));
+    return fmt::format("Reads {}, {} sure.", reading.text, confidence_in_words(reading.confidence));
   return fmt::format("Perhaps {}, but {}.", reading.text, doubt_in_words(reading, answer.classes));
 }
 
@@ -98,6 +92,11 @@ void draw_verdict(Rect row, const Answer& answer) {
 }
 
 }  // namespace
+
+std::string confidence_in_words(float probability) {
+  if (probability > 0.999f) return "over 99.9%";
+  return fmt::format("{:.{}f}%", 100 * probability, probability > 0.99f ? 1 : 0);
+}
 
 void show_answer(Rect area, const Answer& answer) {
   const bool narrow = area.width() < px(560);

@@ -16,6 +16,9 @@ struct Answer {
   std::string remark{};  // follows the verdict, or stands in for it if nothing has been read
 };
 
+// A percentage that is never rounded up to certainty.
+std::string confidence_in_words(float probability);
+
 // The guess, large; the output neurons with their probabilities; and the verdict in words.
 void show_answer(Rect area, const Answer& answer);
 

@@ -7,7 +7,7 @@ namespace digitlab::viewer {
 
 LiveModel::LiveModel(App& app, const std::filesystem::path& file)
     : name_(file.stem().string()),
-      reader_(app.backend(), app.options.device.execution, load_model(file)),
+      reader_(app.backend(), {.precision = Precision::fp32}, load_model(file)),
       reads_pictures_(is_picture(model().network.input()) && model().standardization.empty()),
       view_(app, model()) {}
 

@@ -36,7 +36,7 @@ class LiveModel {
   Samples input_of(int digit) const;
 
   std::string name_;
-  Reader reader_;
+  Reader reader_;  // in fp32 like the view, or the two could disagree on a close call
   bool reads_pictures_;
   NetworkView view_;
   std::optional<Samples> features_;  // what was read, if it was no picture

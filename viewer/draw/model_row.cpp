@@ -22,7 +22,8 @@ std::string remark_on(const LiveModel& live) {
   }
   if (live.view().dissection().lesions().empty()) return "";
   const Reading& intact = live.intact_reading();
-  return fmt::format("With all neurons on: {}, {:.0f}%.", intact.text, 100 * intact.confidence);
+  return fmt::format("With all neurons on: {}, {}.", intact.text,
+                     confidence_in_words(intact.confidence));
 }
 
 std::string description(const Model& model) {
@@ -99,7 +100,7 @@ std::string ModelRow::summary(const Subject& subject) const {
     std::string part =
         fmt::format("{} reads {}{}", live->name(), reading.text, reading.sure ? "" : "?");
     if (reading.digits.empty()) part = live->name() + " reads nothing";
-    if (subject.sample && !subject.sample->label.empty()) {
+    if (live->focused() && subject.sample && !subject.sample->label.empty()) {
       part += reading.text == subject.sample->label ? " (right)" : " (wrong)";
     }
     parts.push_back(part);

@@ -15,6 +15,24 @@ std::string size_in_words(const Block& block) {
   return fmt::format("{} of {}×{}", shape.channels, shape.height, shape.width);
 }
 
+// Leaves out the words that would run into the last; zooming in makes room for them.
+void draw_over_blocks(Rect row, const Layout& layout, const Camera& camera, const TextStyle& look,
+                      std::string (*words_for)(const Block&)) {
+  float free_from = row.min.x;
+  for (const TileGrid& grid : layout.grids) {
+    const Rect bounds = camera.project(grid.bounds());
+    if (bounds.max.x < row.min.x || bounds.min.x > row.max.x) continue;
+    const std::string words = words_for(grid.block);
+    const float width = text_size(words, look).x;
+    const float middle =
+        (std::max(bounds.min.x, row.min.x) + std::min(bounds.max.x, row.max.x)) / 2;
+    const float left = std::min(std::max(middle - width / 2, row.min.x), row.max.x - width);
+    if (left < free_from) continue;
+    draw_text({{left, row.min.y}, {left + width, row.max.y}}, words, look);
+    free_from = left + width + px(4);
+  }
+}
+
 void ring(Rect area, bool round, ImU32 color) {
   outline(area.inset(-px(2.5f)), color, round ? area.width() + px(5) : px(2), px(2));
 }
@@ -37,23 +55,10 @@ void draw_class_names(const Dissection& dissection, const TileGrid& output, cons
 }  // namespace
 
 void draw_headings(Rect row, const Layout& layout, const Camera& camera) {
-  constexpr TextStyle kName{Font::medium, 14, color::kText};
-  constexpr TextStyle kSize{Font::regular, 13, color::kMuted};
-  float taken = row.min.x - px(8);
-  for (const TileGrid& grid : layout.grids) {
-    const Rect bounds = camera.project(grid.bounds());
-    if (bounds.max.x < row.min.x || bounds.min.x > row.max.x) continue;
-    const std::string size = size_in_words(grid.block);
-    const float width = std::max(text_size(grid.block.name, kName).x, text_size(size, kSize).x);
-    const float middle =
-        (std::max(bounds.min.x, row.min.x) + std::min(bounds.max.x, row.max.x)) / 2;
-    const float left = std::min(std::max(middle - width / 2, row.min.x), row.max.x - width);
-    if (left < taken + px(4)) continue;  // zooming in makes room for it
-    taken = left + width;
-    Rect place{{left, row.min.y}, {taken, row.max.y}};
-    draw_text(place.cut_top(px(18)), grid.block.name, kName, kCenter);
-    draw_text(place.cut_top(px(16)), size, kSize, kCenter);
-  }
+  draw_over_blocks(row.cut_top(px(18)), layout, camera, {Font::medium, 14, color::kText},
+                   [](const Block& block) { return block.name; });
+  draw_over_blocks(row.cut_top(px(16)), layout, camera, {Font::regular, 13, color::kMuted},
+                   size_in_words);
 }
 
 void draw_marks(const Dissection& dissection, const Layout& layout, const Camera& camera) {

@@ -100,7 +100,8 @@ void Painter::update(const Dissection& dissection, const Layout& layout,
     }
     tiles_.push_back({grid, slices[range].offset, range});
   }
-  if (!dissection.has_gradients()) tiles_.back().temperature = dissection.model().temperature;
+  backward_ = dissection.has_gradients();
+  if (!backward_) tiles_.back().temperature = dissection.model().temperature;
   gain_ = dissection.is_blank() ? 0.06f : 1.0f;  // biases alone would light every layer fully
   find_ranges(slices);
   set_curves(probe, layout, connections);
@@ -154,6 +155,7 @@ void Painter::draw(const Camera& camera, ImVec2 view_size, float unit) const {
     glUniform2f(uniform(program, "view_size"), view_size.x, view_size.y);
     glUniform1f(uniform(program, "unit"), unit);
     glUniform1f(uniform(program, "gain"), gain_);
+    glUniform1i(uniform(program, "backward"), backward_);
   };
   const auto draw_all_tiles = [&](const gl::Program& program, bool discs) {
     use(program);

@@ -54,6 +54,7 @@ class Painter {
   gl::Program curve_program_;
   std::vector<Tiles> tiles_;
   float gain_ = 1.0f;
+  bool backward_ = false;
 };
 
 }  // namespace digitlab::viewer

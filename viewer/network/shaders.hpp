@@ -38,11 +38,14 @@ uniform sampler2D colors;
 uniform vec3 camera;  // offset, zoom
 uniform vec2 view_size;
 uniform float gain;
+uniform bool backward;
 
 float inverse_range(int range) { return 1.0 / max(texelFetch(ranges, ivec2(range, 0), 0).r, 1e-20); }
 vec3 signed_color(float value) {
   return texelFetch(colors, ivec2(clamp(value, -1.0, 1.0) * gain * 255.0 + 255.5, 0), 0).rgb;
 }
+// Gradients are nowhere zero, so the small ones are dimmed to let the large stand out.
+float emphasized(float value) { return backward ? value * sqrt(abs(value)) : value; }
 vec2 project(vec2 point) { return point * camera.z + camera.xy; }
 vec4 clip(vec2 point) { return vec4((point / view_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0); }
 )";
@@ -77,7 +80,7 @@ out vec4 color;
 void main() {
   ivec2 cell = min(ivec2(within * vec2(shape.xy)), shape.xy - 1);
   int index = (cell.y * shape.x + cell.x) * shape.z + channel;
-  color = vec4(signed_color(texelFetch(values, offset + index).r * scale), 1.0);
+  color = vec4(signed_color(emphasized(texelFetch(values, offset + index).r * scale)), 1.0);
 }
 )";
 inline constexpr const char* kDiscFragment = R"(
@@ -100,7 +103,7 @@ float odds(float logit) {
 
 void main() {
   float raw = texelFetch(values, offset + channel).r;
-  float value = temperature > 0.0 ? odds(raw) : raw * scale;
+  float value = temperature > 0.0 ? odds(raw) : emphasized(raw * scale);
   float inside = (0.5 - length(within - 0.5)) * tile.x * camera.z;
   vec3 lit = signed_color(value);
   color = vec4(mix(max(rim, lit), lit, clamp(inside - 1.0, 0.0, 1.0)), clamp(inside, 0.0, 1.0));

@@ -21,7 +21,7 @@ const char* path_of(Icon icon) {
     case Icon::right: return "M 9 5 L 16 12 L 9 19";
     case Icon::up: return "M 5 15 L 12 8 L 19 15";
     case Icon::down: return "M 5 9 L 12 16 L 19 9";
-    case Icon::fit: return "M 4 7 L 20 7 L 20 17 L 4 17 Z M 9 12 L 15 12";
+    case Icon::fit: return "M 21 21 A 10 10 7 45 405 M 6.5 10 L 13.5 10";
     case Icon::full_screen:
       return "M 4 9 L 4 4 L 9 4 M 15 4 L 20 4 L 20 9 M 20 15 L 20 20 L 15 20 M 9 20 L 4 20 L 4 15";
     case Icon::help: return "M 7.5 8.5 A 12 8.5 4.5 190 420 L 12 14 L 12 16 M 12 19 L 12 21.5";

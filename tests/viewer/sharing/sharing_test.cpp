@@ -101,7 +101,9 @@ TEST_F(Sharing, ColoursEveryNeuronByItsValueOverItsLayersLargest) {
         const int pixel = (kHeight - 1 - static_cast<int>(at.y)) * kWidth + static_cast<int>(at.x);
         const bool is_logit = !backward && &grid == &layout_.grids.back();
         const float odds = std::exp(values[index] - std::ranges::max(values));
-        const ImU32 expected = signed_color(is_logit ? 0.75f * odds : values[index] / largest);
+        float share = values[index] / largest;
+        if (backward) share *= std::sqrt(std::abs(share));
+        const ImU32 expected = signed_color(is_logit ? 0.75f * odds : share);
         for (int part = 0; part < 3; ++part) {
           ASSERT_NEAR(pixels[3 * pixel + part], (expected >> 8 * part) & 0xff, 5)
               << grid.block.name << ", neuron " << index << (backward ? ", backward" : "");
