@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/ink/picture.hpp"
 #include "host/support/error.hpp"
 
 namespace digitlab {
@@ -72,8 +71,11 @@ void Sketch::set_strokes(std::span<const Stroke> strokes) {
   repaint();
 }
 
-void Sketch::load(const std::filesystem::path& file) {
-  if (!is_stroke_file(file)) return set_picture(read_picture(file).ink);
+void Sketch::load(const std::filesystem::path& file, PictureContent content) {
+  if (!is_stroke_file(file)) {
+    set_picture(read_picture(file, content).ink);
+    return;
+  }
   const std::vector<Drawing> drawings = read_drawings(file);
   if (drawings.empty()) throw Error("{} holds no drawing", file.string());
   set_strokes(drawings.front().strokes);
@@ -138,9 +140,8 @@ void Sketch::paint_segment(InkImage& image, const Line& line, std::size_t end) {
 }
 
 std::span<const Sketch::Mark> Sketch::sheet() const {
-  std::size_t first = done_;
-  while (first > 0 && !marks_[--first].starts_sheet) {
-  }
+  std::size_t first = done_ == 0 ? 0 : done_ - 1;
+  while (first > 0 && !marks_[first].starts_sheet) --first;
   return std::span(marks_).subspan(first, done_ - first);
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/ink/ink_image.hpp"
+#include "host/ink/picture.hpp"
 
 namespace digitlab {
 
@@ -25,7 +25,9 @@ class Sketch {
   void clear();
   void set_picture(InkImage picture);
   void set_strokes(std::span<const Stroke> strokes);  // from any origin and unit
-  void load(const std::filesystem::path& file);       // a picture, or a .jsonl file's first drawing
+  // A picture, or a .jsonl file's first drawing.
+  void load(const std::filesystem::path& file,
+            PictureContent content = PictureContent::handwriting);
 
   bool can_undo() const { return done_ > 0; }
   bool can_redo() const { return done_ < marks_.size(); }

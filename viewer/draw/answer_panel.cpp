@@ -14,7 +14,8 @@ constexpr int kMostNeurons = 10;
 void draw_guess(Rect area, const Reading& reading) {
   fill(area, color::kPaper, px(10));
   if (reading.digits.empty()) {
-    return draw_text(area, "–", {Font::regular, 48, color::kLine}, kCenter);
+    draw_text(area, "–", {Font::regular, 48, color::kLine}, kCenter);
+    return;
   }
   if (!reading.sure && area.height() > px(80)) {
     draw_text(area.cut_bottom(px(34)).cut_top(px(20)), "not sure", style::kStrong, kCenter);

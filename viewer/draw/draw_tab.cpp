@@ -29,7 +29,7 @@ int digit_under_pen(const Reading& reading, const Sketch& sketch) {
 class DrawTab : public Tab {
  public:
   explicit DrawTab(App& app) : app_(app), canvas_(app), models_(app) {
-    if (!app.options.input.empty()) canvas_.sketch().load(app.options.input);
+    if (!app.options.input.empty()) put_on_canvas(app.options.input);
   }
 
   void show(Rect area) override {
@@ -48,7 +48,7 @@ class DrawTab : public Tab {
 
   bool open(const std::filesystem::path& file) override {
     if (is_picture_file(file) || is_stroke_file(file)) {
-      canvas_.sketch().load(file);
+      put_on_canvas(file);
     } else {
       models_.replace_chosen(file.string());
     }
@@ -70,6 +70,12 @@ class DrawTab : public Tab {
   }
 
  private:
+  void put_on_canvas(const std::filesystem::path& file) {
+    const bool reads_writing = models_.chosen().model().normalizes_ink;
+    canvas_.sketch().load(file,
+                          reads_writing ? PictureContent::handwriting : PictureContent::anything);
+  }
+
   void take_request() {
     std::optional<Showing> request = std::exchange(app_.showing, std::nullopt);
     if (!request) return;

@@ -40,7 +40,10 @@ std::string explanation(const LiveModel& live, const Subject& subject) {
 
 void InputPanel::draw_input(Rect area, const LiveModel& live) {
   const DigitReading* digit = live.focused();
-  if (!digit || digit->input.empty()) return fill(area, color::kPaper, px(6));
+  if (!digit || digit->input.empty()) {
+    fill(area, color::kPaper, px(6));
+    return;
+  }
   const InkImage ink = input_image(digit->input, live.model().network.input());
   image_.set_ink(ink.width, ink.height, ink.pixels);
   image_.draw(area, px(6));

@@ -32,7 +32,10 @@ void LiveModel::focus_on(int digit) {
   lesions_ = dissection.lesions();
 
   reading_ = intact_;
-  if (digits == 0) return dissection.clear_sample();
+  if (digits == 0) {
+    dissection.clear_sample();
+    return;
+  }
   if (!lesions_.empty()) {
     std::vector<std::vector<float>> logits;
     for (int each = 0; each < digits; ++each) {

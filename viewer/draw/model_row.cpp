@@ -54,7 +54,10 @@ void ModelRow::open(std::size_t place, const std::string& source) {
 }
 
 void ModelRow::show(Rect area, const Subject& subject) {
-  if (models_.size() == 1) return show_card(area, 0, subject);
+  if (models_.size() == 1) {
+    show_card(area, 0, subject);
+    return;
+  }
   show_card(area.cut_left((area.width() - gutter()) / 2, gutter()), 0, subject);
   show_card(area, 1, subject);
   if (const auto place = std::exchange(to_remove_, std::nullopt)) {

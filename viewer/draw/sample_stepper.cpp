@@ -22,7 +22,8 @@ std::optional<ShownSample> SampleStepper::show(Rect row, LiveModel& live, const 
   }
   if (!wanted_) return std::nullopt;
 
-  const int wanted = *std::exchange(wanted_, std::nullopt);  // forgotten if loading has failed
+  const int wanted = *wanted_;
+  wanted_.reset();  // for good, if loading has failed
   const auto set = live.view().test_samples().get(live.model());
   if (!set) {
     wanted_ = wanted;

@@ -37,18 +37,18 @@ void ring(Rect area, bool round, ImU32 color) {
   outline(area.inset(-px(2.5f)), color, round ? area.width() + px(5) : px(2), px(2));
 }
 
-void draw_class_names(const Dissection& dissection, const TileGrid& output, const Camera& camera) {
+void draw_class_names(const Dissection& dissection, const Layout& layout, const Camera& camera) {
+  const TileGrid& output = layout.grids.back();
+  const float room = camera.zoom * (output.columns > 1 ? output.pitch.x - output.tile.x
+                                                       : layout.size.x - output.bounds().max.x);
   const std::vector<std::string>& classes = dissection.model().classes;
   for (int index = 0; index < std::ssize(classes); ++index) {
     const Rect disc = camera.project(output.neuron_area(index));
     const bool explained = !dissection.is_blank() && index == dissection.explained_output();
     if (explained) ring(disc, true, color::kWarm);
     if (disc.height() < px(8)) continue;
-    const float room = (output.columns > 1 ? px(28) : px(48)) * camera.zoom;
-    const TextStyle& plain =
-        text_size(classes[index]).x < room - px(10) ? style::kMuted : style::kCaption;
     draw_text({{disc.max.x + px(9), disc.min.y}, {disc.max.x + room, disc.max.y}}, classes[index],
-              explained ? plain.in(color::kWarm) : plain);
+              style::kMuted.in(explained ? color::kWarm : color::kMuted));
   }
 }
 
@@ -69,7 +69,7 @@ void draw_marks(const Dissection& dissection, const Layout& layout, const Camera
     draw_icon(dissection.has_gradients() ? Icon::left : Icon::right,
               {(before.max.x + after.min.x) / 2, after.center().y}, px(16), color::kFaint);
   }
-  draw_class_names(dissection, layout.grids.back(), camera);
+  draw_class_names(dissection, layout, camera);
   for (const auto& [neuron, whole_channel] : dissection.lesions()) {
     const TileGrid& grid = layout.grid_of(neuron.level);
     const Rect area = camera.project(whole_channel ? grid.tile_area(neuron.index)

@@ -123,9 +123,10 @@ std::optional<Neuron> Layout::neuron_at(ImVec2 point) const {
   return std::nullopt;
 }
 
-Layout lay_out(const std::vector<Block>& blocks, ImVec2 size, float unit, bool large_input) {
+Layout lay_out(const std::vector<Block>& blocks, ImVec2 size, float unit, bool large_input,
+               float names_width) {
   const float left_margin = 4 * unit;
-  const float right_margin = 48 * unit;  // for the classes' names
+  const float right_margin = std::clamp(names_width + 12 * unit, 40 * unit, 112 * unit);
   const float width = size.x - left_margin - right_margin;
   float shares = 0.0f;
   for (const Block& block : std::span(blocks).subspan(1)) shares += gap_share(block);

@@ -36,8 +36,9 @@ struct Layout {
 };
 
 // Blocks from left to right, as large as fits. `unit` is the length of a pixel at 100% scale.
-// The gradient view gives the input more room.
-Layout lay_out(const std::vector<Block>& blocks, ImVec2 size, float unit, bool large_input);
+// The gradient view gives the input more room. The classes' names follow the last block.
+Layout lay_out(const std::vector<Block>& blocks, ImVec2 size, float unit, bool large_input,
+               float names_width = 0);
 
 // From a layout's coordinates to those of the area that it is shown in.
 struct Camera {

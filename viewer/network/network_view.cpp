@@ -49,7 +49,11 @@ void NetworkView::refresh(ImVec2 size) {
   if (wanted.every_layer != painted_.every_layer) inspector_.select(std::nullopt);
   painted_ = wanted;
   const Model& model = dissection_.model();
-  layout_ = lay_out(blocks_of(model.network, wanted.every_layer), size, px(1), wanted.gradients);
+  float names_width = 0.0f;
+  for (const std::string& name : model.classes)
+    names_width = std::max(names_width, text_size(name).x);
+  layout_ = lay_out(blocks_of(model.network, wanted.every_layer), size, px(1), wanted.gradients,
+                    names_width);
   std::vector<Connection> connections;
   if (wanted.connections && !dissection_.is_blank()) {
     connections = strongest_connections(model, dissection_.explained_output());

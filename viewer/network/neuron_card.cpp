@@ -61,7 +61,10 @@ void NeuronCard::show_pictures() const {
     image.draw_fitted(area);
   };
   Rect area = reserve(px(kWidth, 164));
-  if (sum_.weights.empty()) return show(inputs_, area, "Its window");
+  if (sum_.weights.empty()) {
+    show(inputs_, area, "Its window");
+    return;
+  }
   show(inputs_, area.cut_left(px(144)), fmt::format("{} inputs", sum_.inputs.size()));
   show(weights_, area.cut_right(px(144)), "Its weights");
   draw_text(area.cut_top(px(142)), "×", style::kHeading.in(color::kMuted), kCenter);

@@ -90,6 +90,7 @@ void Painter::update(const Dissection& dissection, const Layout& layout,
 
   // Range i is that of grid i's activations, which the connections always show.
   std::vector<Slice> slices;
+  slices.reserve(range_count_);
   for (const TileGrid& grid : layout.grids) slices.push_back(probe.level(grid.block.level));
   tiles_.clear();
   for (const TileGrid& grid : layout.grids) {

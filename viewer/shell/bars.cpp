@@ -29,8 +29,7 @@ void show_tabs(App& app, Rect area) {
   int chosen = 0;
   for (const TabEntry& entry : tab_list()) {
     const int index = static_cast<int>(titles.size());
-    const auto key = static_cast<ImGuiKey>(ImGuiKey_1 + index);
-    if (pressed(ImGuiMod_Ctrl | key)) app.tab = entry.name;
+    if (pressed(ImGuiMod_Ctrl | (ImGuiKey_1 + index))) app.tab = entry.name;
     if (entry.name == app.tab) chosen = index;
     titles.push_back(entry.title);
   }

@@ -78,7 +78,7 @@ bool FileChooser::show_entries() {
 }
 
 std::optional<fs::path> FileChooser::accept() {
-  const fs::path path = folder_ / typed_;
+  fs::path path = folder_ / typed_;
   std::error_code unreadable;
   const fs::file_status status = fs::status(path, unreadable);
   if (fs::is_directory(status)) {

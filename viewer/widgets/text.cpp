@@ -43,8 +43,8 @@ void draw_text(Rect area, std::string_view text, const TextStyle& look, ImVec2 a
   ImVec2 corner = area.min + (area.size() - size) * alignment;
   corner = ImFloor(ImVec2(std::max(corner.x, area.min.x), corner.y) + ImVec2(0.5f, 0.5f));
   const float right = area.max.x + 1;
-  ImGui::RenderTextEllipsis(ImGui::GetWindowDrawList(), corner, {right, corner.y + size.y}, right,
-                            begin_of(text), end_of(text), &size);
+  ImGui::RenderTextEllipsis(ImGui::GetWindowDrawList(), corner, {right, corner.y + size.y + 2},
+                            right, begin_of(text), end_of(text), &size);
 }
 
 ImVec2 text_size(std::string_view text, const TextStyle& look) {

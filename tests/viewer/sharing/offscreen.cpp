@@ -23,9 +23,8 @@ EGLDisplay open_display(bool on_cuda_device) {
   if (list_devices && ask_device) list_devices(devices.size(), devices.data(), &count);
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     EGLAttrib ordinal = -1;
-    if (on_cuda_device && !(ask_device(device, EGL_CUDA_DEVICE_NV, &ordinal) && ordinal == 0)) {
-      continue;
-    }
+    ask_device(device, EGL_CUDA_DEVICE_NV, &ordinal);  // other vendors leave it unset
+    if (on_cuda_device && ordinal != 0) continue;
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
     if (eglInitialize(display, nullptr, nullptr)) return display;
   }
