@@ -103,6 +103,29 @@ std::optional<double> share_of_peak(const Report& report, const Result& result) 
   return std::nullopt;
 }
 
+const Result* fastest_of(const std::vector<Series>& all, int batch,
+                         const std::function<bool(const Result&)>& wanted) {
+  const Result* fastest = nullptr;
+  for (const Series& series : all) {
+    const Result* result = series.at(batch);
+    if (result == nullptr || !wanted(*result)) continue;
+    if (fastest == nullptr || result->timing.median < fastest->timing.median) fastest = result;
+  }
+  return fastest;
+}
+
+std::vector<OperationTime> by_operation(const std::vector<OperationTime>& profile) {
+  std::vector<OperationTime> sums;
+  for (const OperationTime& entry : profile) {
+    auto sum = std::ranges::find(sums, entry.operation, &OperationTime::operation);
+    if (sum == sums.end()) sum = sums.insert(sums.end(), {.operation = entry.operation});
+    sum->time += entry.time;
+    sum->flops += entry.flops;
+  }
+  std::ranges::stable_sort(sums, std::greater{}, &OperationTime::time);
+  return sums;
+}
+
 bool has_same_network(const Report& report, const Subject& subject) {
   return std::ranges::any_of(report.subjects, [&](const Subject& other) {
     return other.recipe == subject.recipe && other.layers == subject.layers &&

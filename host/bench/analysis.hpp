@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,13 @@ std::vector<Headline> headlines_of(const Report& report);
 
 // The result's FLOP/s over the peak that was measured for its device, threads and precision.
 std::optional<double> share_of_peak(const Report& report, const Result& result);
+
+// The fastest result at a batch among those that `wanted` accepts; null if there is none.
+const Result* fastest_of(const std::vector<Series>& all, int batch,
+                         const std::function<bool(const Result&)>& wanted);
+
+// A profile summed over layers and passes, the slowest operation first.
+std::vector<OperationTime> by_operation(const std::vector<OperationTime>& profile);
 
 // Whether the report timed a recipe of this name with the same layers. Recipes change, and flags
 // change them, so a name alone does not make two times comparable.

@@ -86,18 +86,18 @@ class Benchmark {
         measure(devices_.backend(cell.setup), workloads_.at(cell.recipe), planned, request_));
   }
 
-  // Scaled from the nearest smaller batch. Large batches outgrow the caches, hence the spare runs.
+  // A batch takes no longer than a larger one, nor than a smaller one repeated. The spare runs are
+  // for batches that outgrow the caches.
   double expected_seconds(const Cell& cell) const {
     const double runs = cell.job == Job::train ? 7 : 12;
-    const Result* nearest = nullptr;
+    std::optional<double> least;
     for (const Result& result : report_.results) {
-      const Cell& other = result.cell;
-      if (other != Cell{cell.recipe, cell.job, other.batch, cell.setup}) continue;
-      if (other.batch < cell.batch && (!nearest || other.batch > nearest->cell.batch)) {
-        nearest = &result;
-      }
+      const int batch = result.cell.batch;
+      if (result.cell != Cell{cell.recipe, cell.job, batch, cell.setup}) continue;
+      const double seconds = std::max(cell.batch, batch) / result.samples_per_second();
+      least = std::min(least.value_or(seconds), seconds);
     }
-    return nearest ? runs * cell.batch / nearest->samples_per_second() : 0.0;
+    return runs * least.value_or(0.0);
   }
 
   const Request& request_;

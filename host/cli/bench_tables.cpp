@@ -129,7 +129,9 @@ void show_machine(const Report& report, std::span<const Subject> subjects, Termi
   for (const Hardware& hardware : report.hardware) {
     terminal.field(hardware.device, in_words(hardware));
   }
-  if (!report.why_no_gpu.empty()) terminal.field("no GPU", report.why_no_gpu);
+  if (!report.file.empty() && !report.why_no_gpu.empty()) {
+    terminal.field("no GPU", report.why_no_gpu);
+  }
   terminal.field("check", agreement_in_words(report));
   for (const Subject& subject : subjects) {
     if (has_same_network(report, subject)) continue;
@@ -166,7 +168,7 @@ void show_reports(std::span<const Report> reports, std::span<const int> batches,
   }
   for (const Report& report : reports) show_headlines(report, terminal);
   for (const std::string& line : omissions_in_words(own)) terminal.field("left out", line);
-  if (!own.why_no_gpu.empty()) terminal.field("no ratio", "no GPU was timed: " + own.why_no_gpu);
+  if (!own.why_no_gpu.empty()) terminal.field("no GPU", own.why_no_gpu);
 }
 
 }  // namespace digitlab::cli

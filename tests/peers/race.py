@@ -195,7 +195,7 @@ def main() -> None:
         on_gpu = options.device == "cuda"
         hardware = race.doctor["cuda"]["reason"] if on_gpu else race.doctor["cpu"]["name"]
         report = {"hardware": hardware, "device": options.device, "threads": options.threads}
-        report |= {"versions": versions, "parts": []}
+        report |= {"versions": versions, "only": options.only, "parts": []}
         for part in options.parts:
             report["parts"].append(race.run(part))
             if options.out:
@@ -204,6 +204,8 @@ def main() -> None:
     packages = "".join(f", {name} {version}" for name, version in sorted(versions.items()))
     print(f"{hardware}, {options.threads} threads{packages}\n\n{table(report['parts'])}\n")
     print("Ratio: the best peer's time over digitlab's. No time includes compilation.")
+    if options.only:
+        print(f"Only entrants that match '{options.only}' were tried.")
     if not all(each["complete"] for each in report["parts"]):
         sys.exit("race: some entrants failed or ran out of time, so a ratio may be too high")
 

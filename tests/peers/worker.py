@@ -97,7 +97,7 @@ class Worker:
         return {"seconds": seconds, "loss": loss}
 
     def train_recipe(self, entrant: Entrant) -> dict[str, Any]:
-        """Each entrant compiles anew, so the fastest one's code is fetched again before timing."""
+        """Later entrants cleared the compiler's state, so two steps come first, untimed."""
         trainer = self.fastest[2]
         test = mnist(self.job["mnist"], "t10k")
         times, accuracies = [], []

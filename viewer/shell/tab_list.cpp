@@ -1,3 +1,4 @@
+#include "viewer/bench/bench_tab.hpp"
 #include "viewer/draw/draw_tab.hpp"
 #include "viewer/shell/tab.hpp"
 
@@ -6,6 +7,7 @@ namespace digitlab::viewer {
 std::span<const TabEntry> tab_list() {
   static constexpr TabEntry kTabs[] = {
       {"draw", "Draw", make_draw_tab},
+      {"bench", "Bench", make_bench_tab},
   };
   return kTabs;
 }

@@ -1,0 +1,1 @@
+digitlab_test(test-bench digitlab_cuda)
