@@ -41,12 +41,14 @@ INFERENCE = [
 ]
 
 
-def entrants_for(task: str, device: str) -> list[Entrant]:
+def entrants_for(task: str, device: str, convolves: bool) -> list[Entrant]:
     """`task` is train, infer or recipe. A CUDA graph leaves a C++ wrapper nothing to save."""
     if task == "infer":
         on_gpu = [Entrant(ONNX, "optimised", True)]
         return on_gpu + INFERENCE if device == "cuda" else INFERENCE + both(PYTORCH, "frozen-c++")
     training = TRAINING if device == "cuda" else TRAINING + both(PYTORCH, "compiled-step-c++")
+    if convolves and device == "cpu":  # Inside a loop, XLA's convolutions are many times slower.
+        training = [entrant for entrant in training if entrant.way != "scan"]
     if task == "train":
         return training
     return [entrant for entrant in training if entrant.framework == PYTORCH and entrant != TUTORIAL]

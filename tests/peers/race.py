@@ -87,11 +87,11 @@ class Race:
             "steps": runs[0]["steps"],
         }
 
-    def entrants(self, part: Part) -> list[Entrant]:
+    def entrants(self, part: Part, description: Description) -> list[Entrant]:
         chosen = self.finalists.get(part.name)
         return [
             entrant
-            for entrant in entrants_for(part.task, self.options.device)
+            for entrant in entrants_for(part.task, self.options.device, description.convolves)
             if re.search(self.options.only, entrant.name) and (not chosen or entrant.name in chosen)
         ]
 
@@ -136,7 +136,8 @@ class Race:
         job |= {"seeds": self.options.seeds, "mnist": str(self.mnist), "inspected": inspected}
         job |= {"task": part.task, "images": part.images}
         peers = []
-        for _, group in groupby(self.entrants(part), key=lambda entrant: entrant.framework):
+        entrants = self.entrants(part, description)
+        for _, group in groupby(entrants, key=lambda entrant: entrant.framework):
             waiting = {entrant.name: asdict(entrant) for entrant in group}
             left = deadline - time.monotonic()
             for outcome in self.work(job | {"entrants": list(waiting.values())}, max(left, 1)):
