@@ -55,7 +55,7 @@ std::vector<Hardware> BenchDevices::describe(double seconds) const {
         const Format format = storage_format(device.backend->info(), setup.precision);
         peak = measure_peak(*device.backend, format, seconds);
       } catch (const Error&) {
-        peak.reset();  // It needs cuBLAS, which some steps do without.
+        peak.reset();  // A device without room for it may still run small cells.
       }
     }
   }

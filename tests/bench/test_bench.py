@@ -42,13 +42,15 @@ def test_the_emulator_never_passes_for_a_gpu(emulated):
     assert "those times are no GPU's" in process.stderr
 
 
-def test_a_setup_that_cannot_run_is_left_out_with_its_reason(emulated):
-    report = emulated.json(*ONE_CELL, "--plan", "plain", DIGITLAB_EMULATOR_FAULT="no-cublas")
-    assert "cuBLAS" in report["omitted"][-1]["reason"]
-    assert [each["plan"] for each in report["results"] if each["device"] == "cpu"] == [
-        "fused",
-        "plain",
-    ]
+def test_a_cell_that_cannot_run_is_left_out_with_its_reason(digitlab):
+    report = digitlab.json(*ONE_CELL, "--device", "cpu", "--layers", "conv 64 3", "--batch", 60_000)
+    assert [each["batch"] for each in report["results"]] == [8]
+    (omitted,) = report["omitted"]
+    assert omitted["batch"] == 60_000
+    assert "too large" in omitted["reason"]
+
+
+def test_cuda_never_falls_back(emulated):
     emulated(*ONE_CELL, "--device", "cuda", status=1, DIGITLAB_EMULATOR_FAULT="no-device")
 
 
