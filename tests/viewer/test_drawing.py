@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 CORNER_SEVEN = [(0.06, 0.06), (0.22, 0.06), (0.16, 0.18), (0.11, 0.30)]
 SEVEN = [(0.3, 0.25), (0.7, 0.25), (0.55, 0.5), (0.45, 0.8)]
+POP_UP = (31, 39, 55)
 NOTHING = "handwriting reads nothing"
 
 
@@ -137,3 +138,15 @@ def test_two_models_are_marked_on_one_mnist_sample(mnist, digitlab, open_window)
     window.wait_for_title(
         r"mnist test sample 1: handwriting reads 7 \(right\), raw reads \d\? \(wrong\)"
     )
+
+
+def test_the_picker_adds_a_model_of_the_users_and_takes_it_away(digitlab, open_window):
+    digitlab("train", "mlp", "--data", "synthetic", "--steps", 200, "--threads", 1)
+    window = open_window()
+    window.draw(window.find_canvas(), SEVEN)
+    window.click(1170, 84)  # Compare with…
+    window.wait_for(lambda: window.where(POP_UP)[110:200, 1100:1240].mean() > 0.5, what="the list")
+    window.click(1170, 148)
+    window.wait_for_title(r"handwriting reads 7, mlp-1 reads 7\??")
+    window.click(1233, 84)
+    window.wait_for_title("handwriting reads 7")
