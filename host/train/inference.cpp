@@ -14,19 +14,20 @@ namespace {
 // The CPU gains by repacking the weights just once, and compiles quickly when they do change.
 bool repacks_weights(const Backend& backend) { return backend.info().kind == DeviceKind::cpu; }
 
-// Nothing is kept for a backward pass, so two buffers serve all stages in turn and stay cached.
+// Nothing is kept for a backward pass, so two buffers serve all stages in turn and stay cached. A
+// GPU has a third, so that two stages in one kernel do not write where they read.
 std::vector<Stage> alternating(std::vector<Stage> stages, int rows, Format format, Arena& arena) {
   Shape largest = stages.front().window.input;
   for (const Stage& stage : stages) {
     if (stage.window.output.size() > largest.size()) largest = stage.window.output;
   }
-  View input = allocate_batch(arena, largest, rows, format);
-  View output = allocate_batch(arena, largest, rows, format);
+  std::vector<View> buffers(arena.backend().info().kind == DeviceKind::cuda ? 3 : 2);
+  for (View& buffer : buffers) buffer = allocate_batch(arena, largest, rows, format);
   for (Stage& stage : stages) {
-    stage.input = input;
-    stage.output = output;
-    stage.constant_weights = repacks_weights(arena.backend());
-    std::swap(input, output);
+    stage.input = buffers[0];
+    stage.output = buffers[1];
+    stage.constant_weights = true;
+    std::ranges::rotate(buffers, buffers.begin() + 1);
   }
   return stages;
 }

@@ -134,11 +134,11 @@ void enqueue(Queue& queue, const ConvolutionInputGradient& convolution) {
     enqueue_im2col(queue, convolution);
     return;
   }
-  enqueue(queue, NormedInputGradient{convolution});
+  enqueue(queue, ChainedInputGradient{convolution});
 }
 
-void enqueue(Queue& queue, const NormedInputGradient& normed) {
-  const ConvolutionInputGradient& convolution = normed.convolution;
+void enqueue(Queue& queue, const ChainedInputGradient& chained) {
+  const ConvolutionInputGradient& convolution = chained.convolution;
   const Window& window = convolution.window;
   const Shape& input = window.input;
   const Window backward{.input = window.output,
@@ -149,10 +149,10 @@ void enqueue(Queue& queue, const NormedInputGradient& normed) {
   const int layers = parities(input.height, window.stride) * parities(input.width, window.stride);
   const auto start = [&]<class Tile>(Tile /*tile*/, auto kernel) {
     const dim3 blocks = Tile::blocks(patches.rows, input.channels, layers);
-    const TileSums norm(queue, blocks, kNormSums * input.channels, normed.tickets);
+    const TileSums norm(queue, blocks, kNormSums * input.channels, chained.tickets);
     launch(queue, kernel, blocks, kTileThreads, convolution, patches,
-           Divisor(at_least(backward.size - 1, 1)), normed.pointwise, norm);
-    if (normed.tickets != nullptr) enqueue_rest(queue, normed.pointwise, norm.parts());
+           Divisor(at_least(backward.size - 1, 1)), chained.pointwise, norm);
+    if (chained.tickets != nullptr) enqueue_rest(queue, chained.pointwise, norm.parts());
   };
   if (!fills_chunks(input.channels) || !fills_chunks(window.output.channels)) {
     start(SmallTile{}, &convolve_backward<SmallTile, Copying::by_value>);

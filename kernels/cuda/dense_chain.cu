@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(kChainThreads)
   const DenseRows rows{reinterpret_cast<__half*>(header + 1), row_stride(chain), first,
                        at_most(chain.rows - first, DenseChain::kBlockRows)};
   // Only a gather in an earlier kernel is sure to have set the clock's step.
-  const std::int64_t step = chain.input ? chain.loss.clock->step : chain.gather.clock->next;
+  const std::int64_t step = chain.input ? chain.gather.clock->step : chain.gather.clock->next;
   const int label = load_input(chain, rows, step, header->draws);
   __syncthreads();
 

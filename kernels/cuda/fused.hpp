@@ -11,26 +11,36 @@
 
 namespace digitlab::cuda {
 
-// Convolutions with batch norm
+// Convolutions and their chains
 
-// A convolution that also takes the sums which the batch norm next to it needs, so that no kernel
-// has to read its result just for that. `tickets` are tickets_for(channels) zeros, and stay zero.
+// A convolution that works for the pointwise chain after it while its tiles are still on the chip.
+// With `tickets`, which are tickets_for(channels) zeros and stay zero, it takes the sums that a
+// batch norm needs, and a second kernel does the rest. Without, a forward one applies any chain
+// itself, and stores its own output only if that has an address.
 template <class Convolution, class Chain>
-struct WithNorm {
+struct WithChain {
   Convolution convolution;
   Chain pointwise{};
-  unsigned* tickets = nullptr;  // null: the convolution alone
+  unsigned* tickets = nullptr;
 };
 
-using NormedConvolution = WithNorm<ConvolutionForward, PointwiseForward>;
-using NormedInputGradient = WithNorm<ConvolutionInputGradient, PointwiseBackward>;
+using ChainedConvolution = WithChain<ConvolutionForward, PointwiseForward>;
+using ChainedInputGradient = WithChain<ConvolutionInputGradient, PointwiseBackward>;
 
 inline constexpr int kMostNormParts = 64;
-constexpr bool can_sum_in_tiles(int channels) { return channels % 4 == 0; }
+constexpr bool can_follow_tiles(int channels) { return channels % 4 == 0; }
 constexpr int tickets_for(int channels) { return kMostNormParts * ceil_div(channels, 32); }
 
-void enqueue(Queue& queue, const NormedConvolution& normed);
-void enqueue(Queue& queue, const NormedInputGradient& normed);
+void enqueue(Queue& queue, const ChainedConvolution& chained);
+void enqueue(Queue& queue, const ChainedInputGradient& chained);
+
+// For a chain with no batch statistics. It leaves its bias gradient as [part][channels].
+struct BiasInParts {
+  PointwiseBackward pointwise;
+};
+
+int bias_parts_of(const PointwiseBackward& pointwise, int multiprocessors);
+void enqueue(Queue& queue, const BiasInParts& parts);
 
 // Weight gradients
 
@@ -114,7 +124,7 @@ struct DenseChain {
   static constexpr int kColumnStep = 32;  // each tensor takes a multiple of this
 
   int rows = 0;
-  Gather gather{};  // if there is no `input`
+  Gather gather{};  // but for its clock, used only if there is no `input`
   View input{};
   View input_gradient{};  // if it is wanted
   View output{};          // in inference only
@@ -130,7 +140,7 @@ struct DenseChain {
 std::size_t shared_bytes_for(const DenseChain& chain);
 void enqueue(Queue& queue, const DenseChain& chain);
 
-// Muon
+// Small products, and Muon
 
 // The same step for several independent matrices at once.
 template <class Step>
@@ -140,8 +150,8 @@ struct SideBySide {
   std::vector<Step> steps;
 };
 
-// The products of a launch all suit it, and agree in what is transposed.
-bool suits_shared_launch(const MatrixProduct& product);
+// The products of a launch are all small, and agree in what is transposed.
+bool is_small_product(const MatrixProduct& product);
 void enqueue(Queue& queue, const SideBySide<MatrixProduct>& products);
 void enqueue(Queue& queue, const SideBySide<MuonMomentum>& momenta);
 

@@ -66,10 +66,9 @@ struct BackwardThread<Pack<Element, kWidth>> {
   }
 };
 
-// For a chain with no batch statistics. `bias_parts` is [part][channels], or null.
+// For a chain with no batch statistics. Each part of the grid leaves its own bias gradient.
 template <class Values>
-__global__ void __launch_bounds__(kStripThreads, 1)
-    backpropagate(PointwiseBackward pointwise, float* bias_parts) {
+__global__ void __launch_bounds__(kStripThreads, 1) backpropagate(PointwiseBackward pointwise) {
   const BackwardThread<Values> thread(pointwise);
   ChannelSums<1, Values::kWidth> bias_gradient{};
   thread.for_each([&](std::int64_t at, const auto& terms) {
@@ -77,9 +76,9 @@ __global__ void __launch_bounds__(kStripThreads, 1)
     for (int i = 0; i < Values::kWidth; ++i) bias_gradient.of[0][i] += gradient[i];
     thread.store_input_gradient(at, gradient);
   });
-  if (bias_parts == nullptr) return;
+  if (pointwise.bias_gradient == nullptr) return;
   thread.strip.add_across_block(bias_gradient);
-  thread.strip.store_part(bias_gradient, bias_parts);
+  thread.strip.store_part(bias_gradient, pointwise.bias_gradient);
 }
 
 template <class Values>
@@ -127,39 +126,50 @@ __global__ void __launch_bounds__(kStripThreads, 1)
   });
 }
 
-template <class Values>
-void enqueue_through_batch(Queue& queue, const PointwiseBackward& pointwise, NormParts parts) {
-  const bool sums = parts.count == 0;
-  const StripGrid grid(pointwise.chain, Values::kWidth, sums, queue.multiprocessors());
-  if (sums) parts = grid.sum_in_parts(queue, sum_norm_terms_in_parts<Values>, pointwise, kNormSums);
-  launch(queue, backpropagate_through_batch<Values>, grid.blocks, grid.threads, pointwise, parts);
-}
-
-template <class Values>
-void enqueue_without_batch(Queue& queue, const PointwiseBackward& pointwise) {
-  const int channels = pointwise.chain.channels;
-  float* totals = pointwise.bias_gradient;
-  const StripGrid grid(pointwise.chain, Values::kWidth, totals != nullptr, queue.multiprocessors());
-  const bool in_parts = totals != nullptr && grid.parts() > 1;
-  float* sums = in_parts ? queue.scratch(grid.parts() * channels) : totals;
-  launch(queue, backpropagate<Values>, grid.blocks, grid.threads, pointwise, sums);
-  if (in_parts) enqueue(queue, Totals{{{sums, grid.parts(), channels, totals}}});
-}
-
 }  // namespace
 
 void enqueue_rest(Queue& queue, const PointwiseBackward& pointwise, const NormParts& parts) {
+  const Pointwise& chain = pointwise.chain;
+  with_pack(pointwise.input.format, chain.channels, [&]<class Values>(Values /*pack*/) {
+    const bool sums = parts.count == 0;
+    const StripGrid grid(chain, Values::kWidth, sums, queue.multiprocessors());
+    const NormParts all =
+        sums ? grid.sum_in_parts(queue, sum_norm_terms_in_parts<Values>, pointwise, kNormSums)
+             : parts;
+    launch(queue, backpropagate_through_batch<Values>, grid.blocks, grid.threads, pointwise, all);
+  });
+}
+
+int bias_parts_of(const PointwiseBackward& pointwise, int multiprocessors) {
+  if (pointwise.bias_gradient == nullptr) return 1;
+  int parts = 0;
   with_pack(pointwise.input.format, pointwise.chain.channels, [&]<class Values>(Values /*pack*/) {
-    if (pointwise.chain.norm.batch_mean == nullptr) {
-      enqueue_without_batch<Values>(queue, pointwise);
-    } else {
-      enqueue_through_batch<Values>(queue, pointwise, parts);
-    }
+    parts = StripGrid(pointwise.chain, Values::kWidth, true, multiprocessors).parts();
+  });
+  return parts;
+}
+
+void enqueue(Queue& queue, const BiasInParts& parts) {
+  const PointwiseBackward& pointwise = parts.pointwise;
+  with_pack(pointwise.input.format, pointwise.chain.channels, [&]<class Values>(Values /*pack*/) {
+    const bool sums = pointwise.bias_gradient != nullptr;
+    const StripGrid grid(pointwise.chain, Values::kWidth, sums, queue.multiprocessors());
+    launch(queue, backpropagate<Values>, grid.blocks, grid.threads, pointwise);
   });
 }
 
 void enqueue(Queue& queue, const PointwiseBackward& pointwise) {
-  enqueue_rest(queue, pointwise, {});
+  if (pointwise.chain.norm.batch_mean != nullptr) {
+    enqueue_rest(queue, pointwise, {});
+    return;
+  }
+  const int parts = bias_parts_of(pointwise, queue.multiprocessors());
+  const int channels = pointwise.chain.channels;
+  BiasInParts first{pointwise};
+  float*& sums = first.pointwise.bias_gradient;
+  if (parts > 1) sums = queue.scratch(parts * channels);
+  enqueue(queue, first);
+  if (parts > 1) enqueue(queue, Totals{{{sums, parts, channels, pointwise.bias_gradient}}});
 }
 
 }  // namespace digitlab::cuda

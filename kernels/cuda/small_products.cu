@@ -1,5 +1,6 @@
-// Several small matrix products in one launch, as Muon's iterations need them. Each would keep only
-// a few multiprocessors busy, and cuBLAS would need another launch to copy its addend.
+// Small matrix products, several to a launch, as Muon's iterations need them. Each would keep only
+// a few multiprocessors busy, and cuBLAS would need another launch to copy its addend. Small dense
+// layers come here too, because a plan that never calls cuBLAS need not wait for it to start.
 
 #include "kernels/cuda/fused.hpp"
 #include "kernels/cuda/simt/block_group.cuh"
@@ -44,13 +45,14 @@ __global__ void __launch_bounds__(kTileThreads)
 
 }  // namespace
 
-bool suits_shared_launch(const MatrixProduct& product) {
+bool is_small_product(const MatrixProduct& product) {
   // Past these, arithmetic outweighs launches, and cuBLAS has larger tiles and can split the depth.
   constexpr int kLongestDepth = 2048;
   constexpr std::int64_t kMostMultiplyAdds = 1 << 27;
-  return product.left.values.format == Format::f16 && fills_chunks(product.rows) &&
-         fills_chunks(product.columns) && fills_chunks(product.depth) &&
-         !(product.left.transposed && product.right.transposed) &&
+  const int left_width = product.left.transposed ? product.rows : product.depth;
+  const int right_width = product.right.transposed ? product.depth : product.columns;
+  return product.left.values.format == Format::f16 && fills_chunks(left_width) &&
+         fills_chunks(right_width) && !(product.left.transposed && product.right.transposed) &&
          (product.beta == 0.0f || product.output.format == Format::f16) &&
          product.depth <= kLongestDepth &&
          std::int64_t{product.rows} * product.columns <= kMostMultiplyAdds / product.depth;

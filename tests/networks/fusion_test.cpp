@@ -139,6 +139,13 @@ TEST_P(Fusions, ConvolutionsTakeTheSumsOfTheirBatchNorms) {
   for (const Case& example : kCases) check(example);
 }
 
+TEST_P(Fusions, ConvolutionsApplyChainsThatNeedNoStatistics) {
+  check({{12, 11, 2},
+         3,
+         "layers=conv 36 2, gelu, dropout 0.2, conv 8 3 stride 2, tanh, avgpool 2, conv 3 1;"
+         "optimizer=sgd"});
+}
+
 // The hidden matrices are tall, square, wide, and too odd for the shared kernel.
 TEST_P(Fusions, MuonTakesItsMatricesTogether) {
   check({{1, 1, 20},
@@ -147,11 +154,23 @@ TEST_P(Fusions, MuonTakesItsMatricesTogether) {
          "optimizer=muon; muon-steps=2; epsilon=1e-4"});
 }
 
-TEST_P(Fusions, ADenseNetworkIsReadInOneLaunch) {
-  const Samples samples = noise_samples({3, 3, 1}, kBatch, 3);
-  const Model model = random_model(recipe_with("layers=dense 9, batchnorm, relu"), samples, 3);
-  Inference inference(backend(), {Precision::mixed}, model, {.batch = kBatch});
-  EXPECT_EQ(compile(backend(), inference.staged_plan(samples), PlanStyle::fused)->launches(), 1);
+TEST_P(Fusions, InferenceTakesALaunchForEachConvolutionAndOneForTheDenseLayers) {
+  const Samples samples = noise_samples({9, 7, 1}, kBatch, 3);
+  for (const auto& [layers, launches] :
+       {std::pair{"layers=dense 9, batchnorm, relu", 1},
+        {"layers=conv 36 2, relu, batchnorm, conv 8 2 stride 2, batchnorm, gelu, dense 7", 4},
+        // All three dense layers together would end in the buffer that they start from.
+        {"layers=conv 4 2, dense 40, dense 7", 5}}) {
+    SCOPED_TRACE(layers);
+    const Model model = random_model(recipe_with(layers), samples, 3);
+    Inference fused(backend(), {Precision::mixed}, model, {.batch = kBatch});
+    Inference plain(backend(), {Precision::mixed, PlanStyle::plain}, model, {.batch = kBatch});
+    const Values expected = widened(plain.logits(samples));
+    EXPECT_TRUE(reference::close(widened(fused.logits(samples)), expected,
+                                 4e-3 * reference::largest_magnitude(expected)));
+    EXPECT_EQ(compile(backend(), fused.staged_plan(samples), PlanStyle::fused)->launches(),
+              launches);
+  }
 }
 
 TEST_P(Fusions, TheRecipesKeepToTheirLaunches) {
@@ -160,7 +179,7 @@ TEST_P(Fusions, TheRecipesKeepToTheirLaunches) {
   EXPECT_LE(launches_of("cnn-deep", 64), 33);
   EXPECT_LE(launches_of("cnn-deep", 512), 34);
   EXPECT_LE(launches_of("quick", 320), 32);
-  EXPECT_LE(launches_of("standard", 480), 41);
+  EXPECT_LE(launches_of("standard", 480), 39);
 }
 
 }  // namespace

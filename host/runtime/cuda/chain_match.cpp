@@ -6,9 +6,10 @@ namespace digitlab::cuda {
 namespace {
 
 // Every block reads all the weights, so past these cuBLAS should win by sharing them out. The end
-// of a larger network has fewer launches to save than a whole one.
+// of a larger network has fewer launches to save than a whole one, and going back through it takes
+// about three times as long as going forward.
 constexpr std::int64_t kMostWeights = 1 << 20;
-constexpr std::int64_t kMostWeightsInTail = 1 << 16;
+constexpr std::int64_t kMostWeightsInTail = 1 << 18;
 
 bool is_plain(const MatrixProduct& product, bool left_transposed, bool right_transposed) {
   return product.left.values.format == Format::f16 && product.alpha == 1.0f &&
@@ -49,8 +50,8 @@ class Candidate {
       : plan_(plan), match_{.begin = begin == 1 ? 0 : begin, .end = begin} {
     const auto& gather = std::get<Gather>(plan.front());
     match_.chain.rows = gather.rows;
+    match_.chain.gather = gather;
     if (begin == 1) {
-      match_.chain.gather = gather;
       match_.footprint = Footprint(gather);
       tensor_ = gather.output;
       skip(tensor_, gather.shape.size());
@@ -59,7 +60,8 @@ class Candidate {
   }
 
   bool suits(const FusionTarget& target) const {
-    return matches_ && weights_ <= (match_.begin == 0 ? kMostWeights : kMostWeightsInTail) &&
+    const std::int64_t most_in_tail = kMostWeightsInTail / (match_.chain.output ? 1 : 4);
+    return matches_ && weights_ <= (match_.begin == 0 ? kMostWeights : most_in_tail) &&
            shared_bytes_for(match_.chain) <= target.most_shared_bytes;
   }
 
@@ -132,8 +134,10 @@ class Candidate {
   bool follow_backward() {
     DenseChain& chain = match_.chain;
     const Loss* loss = next<Loss>();
-    // Inference takes turns between two buffers, so a stored input may be where the output goes.
-    if (loss == nullptr) return (chain.output = tensor_) && !chain.input;
+    if (loss == nullptr) {
+      chain.output = tensor_;
+      return chain.output.data != chain.input.data;  // Inference uses its buffers again.
+    }
     if (loss->logits.data != tensor_.data || loss->rows != chain.rows) return false;
     if (!chain.input && loss->labels != chain.gather.output_labels) return false;
     chain.loss = *loss;

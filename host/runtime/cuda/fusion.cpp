@@ -9,21 +9,37 @@
 namespace digitlab::cuda {
 namespace {
 
-bool is_norm_of(const Pointwise& chain, int rows, Shape shape) {
-  return chain.norm.batch_mean != nullptr && can_sum_in_tiles(chain.channels) &&
-         chain.channels == shape.channels && chain.positions == std::int64_t{rows} * shape.pixels();
+bool covers(const Pointwise& chain, int rows, Shape shape) {
+  return can_follow_tiles(chain.channels) && chain.channels == shape.channels &&
+         chain.positions == std::int64_t{rows} * shape.pixels();
 }
 
+// The chain's output must not go into the buffer that other blocks are still reading.
 bool feeds(const ConvolutionForward& convolution, const PointwiseForward& pointwise) {
   return convolution.output.format == Format::f16 &&
          convolution.output.data == pointwise.input.data &&
-         is_norm_of(pointwise.chain, convolution.rows, convolution.window.output);
+         convolution.input.data != pointwise.output.data &&
+         covers(pointwise.chain, convolution.rows, convolution.window.output);
 }
 
 bool feeds(const ConvolutionInputGradient& convolution, const PointwiseBackward& pointwise) {
   return convolution.input_gradient.format == Format::f16 &&
          convolution.input_gradient.data == pointwise.output_gradient.data &&
-         is_norm_of(pointwise.chain, convolution.rows, convolution.window.input);
+         pointwise.chain.norm.batch_mean != nullptr &&
+         covers(pointwise.chain, convolution.rows, convolution.window.input);
+}
+
+// Whether one of these operations uses the tensor, before any takes its buffer for a new one.
+bool is_needed(View tensor, std::span<const Operation> later) {
+  const Footprint place = Footprint::writing(tensor, 1);
+  const auto first = std::ranges::find_if(later, [&](const Operation& operation) {
+    return Footprint(operation).conflicts_with(place);
+  });
+  const auto replaces = [&](const auto& operation) {
+    if constexpr (requires { operation.output; }) return operation.output.data == tensor.data;
+    return false;
+  };
+  return first != later.end() && !std::visit(replaces, *first);
 }
 
 // A dense layer's joins the others only if it is too small to need cuBLAS's speed.
@@ -54,8 +70,8 @@ class Fuser {
         add_chain(*match);
       } else if (operation_at<MuonMomentum>(plan_, next_)) {
         for (Task& task : muon_in_lockstep(plan_, next_)) add(std::move(task));
-      } else if (!add_with_norm<ConvolutionForward, PointwiseForward>() &&
-                 !add_with_norm<ConvolutionInputGradient, PointwiseBackward>()) {
+      } else if (!add_with_chain<ConvolutionForward, PointwiseForward>() &&
+                 !add_with_chain<ConvolutionInputGradient, PointwiseBackward>()) {
         add_single(plan_[next_++]);
       }
     }
@@ -75,24 +91,41 @@ class Fuser {
   }
 
   void add_single(const Operation& operation) {
-    if (const auto gradient = weight_gradient_in(operation)) {
-      put_off(*gradient, Footprint(operation));
-      return;
-    }
+    const Footprint footprint(operation);
+    const auto* product = std::get_if<MatrixProduct>(&operation);
+    const auto* pointwise = std::get_if<PointwiseBackward>(&operation);
     const auto* update = std::get_if<Update>(&operation);
-    if (update == nullptr || !join_totals(*update)) add(Task::of(operation));
+    if (const auto gradient = weight_gradient_in(operation)) {
+      put_off(*gradient, footprint);
+    } else if (product != nullptr && is_small_product(*product)) {
+      add({SideBySide<MatrixProduct>{{*product}}, footprint});
+    } else if (pointwise != nullptr && pointwise->chain.norm.batch_mean == nullptr) {
+      make_way_for(footprint);
+      BiasInParts work{*pointwise};
+      leave_in_parts(work.pointwise.bias_gradient, pointwise->chain.channels,
+                     bias_parts_of(*pointwise, target_.multiprocessors));
+      tasks_.emplace_back(work, footprint);
+    } else if (update == nullptr || !join_totals(*update)) {
+      add(Task::of(operation));
+    }
   }
 
   template <class Convolution, class Chain>
-  bool add_with_norm() {
+  bool add_with_chain() {
     const auto* convolution = operation_at<Convolution>(plan_, next_);
     const auto* pointwise = operation_at<Chain>(plan_, next_ + 1);
     if (!convolution || !pointwise || !feeds(*convolution, *pointwise)) return false;
     Footprint both(plan_[next_++]);
     both += Footprint(plan_[next_++]);
-    void* tickets = target_.keep(tickets_for(pointwise->chain.channels) * sizeof(unsigned), true);
-    add({WithNorm<Convolution, Chain>{*convolution, *pointwise, static_cast<unsigned*>(tickets)},
-         both});
+    WithChain<Convolution, Chain> work{*convolution, *pointwise};
+    if (const Pointwise& chain = pointwise->chain; chain.norm.batch_mean != nullptr) {
+      work.tickets = static_cast<unsigned*>(
+          target_.keep(tickets_for(chain.channels) * sizeof(unsigned), true));
+    } else if constexpr (std::is_same_v<Convolution, ConvolutionForward>) {
+      View& between = work.convolution.output;
+      if (!is_needed(between, std::span(plan_).subspan(next_))) between.data = nullptr;
+    }
+    add({work, both});
     return true;
   }
 
@@ -120,15 +153,19 @@ class Fuser {
     totals_footprint_ += Footprint::writing({sums.totals}, sums.count);
   }
 
+  // Points a kernel's `result` at memory for its parts, whose totals are to go where it pointed.
+  void leave_in_parts(float*& result, int count, int parts) {
+    if (parts == 1) return;
+    auto* values = target_.array<float>(std::size_t{1} * parts * count);
+    put_off({values, parts, count, std::exchange(result, values)});
+  }
+
   void flush_gradients() {
     if (gradients_.empty()) return;
     const int part_length = best_part_length(gradients_, target_.multiprocessors);
     for (WeightGradient& gradient : gradients_) {
-      const int parts = ceil_div(gradient.positions(), part_length);
-      if (parts == 1) continue;
-      const int count = gradient.filters * gradient.taps;
-      auto* values = target_.array<float>(std::size_t{1} * parts * count);
-      put_off({values, parts, count, std::exchange(gradient.convolution.filter_gradient, values)});
+      leave_in_parts(gradient.convolution.filter_gradient, gradient.filters * gradient.taps,
+                     ceil_div(gradient.positions(), part_length));
     }
     tasks_.emplace_back(WeightGradients{std::exchange(gradients_, {}), part_length},
                         std::exchange(gradients_footprint_, {}));

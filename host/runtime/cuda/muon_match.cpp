@@ -59,7 +59,7 @@ std::vector<Task> muon_in_lockstep(const Plan& plan, std::size_t& index) {
     Launches<MatrixProduct> products;
     for (const Run run : runs) {
       const auto& product = std::get<MatrixProduct>(run[step]);
-      if (suits_shared_launch(product)) {
+      if (is_small_product(product)) {
         products.add((product.left.transposed ? 1 : 0) + (product.right.transposed ? 2 : 0),
                      product);
       } else {

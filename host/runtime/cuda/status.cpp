@@ -82,7 +82,7 @@ CudaStatus examine(int ordinal) {
                     "delete the build folder, and build on this machine with ./run");
   }
   if (loading != cudaSuccess) return explain(loading);
-  // Every network ends in a dense layer, so a GPU is of no use without cuBLAS.
+  // fp32 and large dense layers need cuBLAS, so a GPU without it would fail in the middle of a job.
   try {
     cuda::load_cublas();
   } catch (const Error& missing) {
