@@ -1,5 +1,6 @@
 #include "host/cli/framework/command_line.hpp"
 #include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/signals.hpp"
 #include "host/support/error.hpp"
 #include "host/support/words.hpp"
@@ -37,6 +38,7 @@ class ViewCommand : public cli::Command {
                  [this](const std::string& name) { options_.tab = name; });
     flags.texts({"--model", "NAME|FILE", "The model to read with; give two to compare them"},
                 options_.models);
+    cli::declare_pixel_scale(flags, options_.pixel_scale);
     flags.text({"--input", "FILE", "A picture or strokes to put on the canvas"}, options_.input);
     flags.text({"--screenshot", "OUT.png", "Save the settled window and exit"},
                options_.screenshot);

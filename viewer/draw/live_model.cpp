@@ -1,13 +1,13 @@
 #include "viewer/draw/live_model.hpp"
 
-#include "host/model/model_file.hpp"
+#include "host/exchange/exchange.hpp"
 #include "viewer/shell/app.hpp"
 
 namespace digitlab::viewer {
 
-LiveModel::LiveModel(App& app, const std::filesystem::path& file)
-    : name_(file.stem().string()),
-      reader_(app.backend(), {.precision = Precision::fp32}, load_model(file)),
+LiveModel::LiveModel(App& app, const std::filesystem::path& file, PixelScale scale)
+    : file_(file),
+      reader_(app.backend(), {.precision = Precision::fp32}, open_model(file, scale, app.messages)),
       reads_pictures_(is_picture(model().network.input()) && model().standardization.empty()),
       view_(app, model()) {}
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "host/exchange/pixel_scale.hpp"
 #include "host/ink/reader.hpp"
 #include "viewer/draw/subject.hpp"
 #include "viewer/network/network_view.hpp"
@@ -11,7 +12,7 @@ namespace digitlab::viewer {
 // A model of the Draw tab: what it reads, and the view of it at work.
 class LiveModel {
  public:
-  LiveModel(App& app, const std::filesystem::path& file);
+  LiveModel(App& app, const std::filesystem::path& file, PixelScale scale);
 
   void read(const InkImage& ink, const Subject& subject);
 
@@ -19,7 +20,8 @@ class LiveModel {
   // switched-off neurons have changed.
   void focus_on(int digit);
 
-  const std::string& name() const { return name_; }
+  const std::filesystem::path& file() const { return file_; }
+  std::string name() const { return file_.stem().string(); }
   const Model& model() const { return reader_.model(); }
   bool reads_pictures() const { return reads_pictures_; }
   NetworkView& view() { return view_; }
@@ -35,7 +37,7 @@ class LiveModel {
  private:
   Samples input_of(int digit) const;
 
-  std::string name_;
+  std::filesystem::path file_;
   Reader reader_;  // in fp32 like the view, or the two could disagree on a close call
   bool reads_pictures_;
   NetworkView view_;

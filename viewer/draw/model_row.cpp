@@ -41,12 +41,12 @@ std::string description(const Model& model) {
 ModelRow::ModelRow(App& app) : app_(app) {
   const std::vector<std::string>& asked = app.options.models;
   if (asked.size() > kMost) throw UsageError("--model can be given twice at most");
-  for (const std::string& source : asked) open(models_.size(), source);
+  for (const std::string& source : asked) open(models_.size(), source, app.options.pixel_scale);
   if (asked.empty()) open(0, std::string(kShippedModel));
 }
 
-void ModelRow::open(std::size_t place, const std::string& source) {
-  auto live = std::make_unique<LiveModel>(app_, find_model(source));
+void ModelRow::open(std::size_t place, const std::string& source, PixelScale scale) {
+  auto live = std::make_unique<LiveModel>(app_, find_model(source), scale);
   models_.resize(std::max(models_.size(), place + 1));
   models_[place] = std::move(live);
   changed_ = true;
@@ -66,6 +66,22 @@ void ModelRow::show(Rect area, const Subject& subject) {
   }
 }
 
+// Only for a model from another program, and where there is room.
+void ModelRow::show_pixel_scale(Rect& header, std::size_t place) {
+  const auto& provenance = models_[place]->model().provenance;
+  if (!provenance.contains(kPixelScaleKey) || header.width() < px(80)) return;
+  const std::string current = provenance.at(kPixelScaleKey);
+  const Rect box = header.cut_left(std::min(px(160), header.width()), px(14));
+  ImGui::SetCursorScreenPos(box.min);
+  if (!begin_dropdown("pixel scale", "Pixels: " + current, box.width())) return;
+  for (const PixelScale scale : kPixelScales) {
+    const std::string text = fmt::format("{}:  {}", to_string(scale), formula_of(scale));
+    if (!ImGui::Selectable(text.c_str(), to_string(scale) == current)) continue;
+    app_.messages.attempt([&] { open(place, models_[place]->file(), scale); });
+  }
+  ImGui::EndPopup();
+}
+
 void ModelRow::show_card(Rect area, std::size_t place, const Subject& subject) {
   const bool alone = models_.size() == 1;
   const Card card(place == 0 ? "first model" : "second model", area);
@@ -83,6 +99,7 @@ void ModelRow::show_card(Rect area, std::size_t place, const Subject& subject) {
 
   if (alone) {
     pick(1, header.cut_right(px(160), px(8)), "Compare with…");
+    show_pixel_scale(header, place);
     draw_text(header, description(models_[place]->model()), style::kCaption);
   } else {
     ImGui::SetCursorScreenPos(header.cut_right(header.height(), px(8)).min);
@@ -90,6 +107,7 @@ void ModelRow::show_card(Rect area, std::size_t place, const Subject& subject) {
     ImGui::SetCursorScreenPos(header.cut_right(text_size("Look inside").x + px(40)).min);
     bool inside = chosen_ == place;
     if (toggle("Look inside", inside)) chosen_ = 1 - chosen_;
+    show_pixel_scale(header, place);
   }
   const LiveModel& live = *models_[place];
   show_answer(body, {live.reading(), live.focused(), live.model().classes,

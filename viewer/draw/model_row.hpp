@@ -35,8 +35,9 @@ class ModelRow {
  private:
   static constexpr std::size_t kMost = 2;
 
-  void open(std::size_t place, const std::string& source);
+  void open(std::size_t place, const std::string& source, PixelScale scale = PixelScale::automatic);
 
+  void show_pixel_scale(Rect& header, std::size_t place);
   void show_card(Rect area, std::size_t place, const Subject& subject);
 
   App& app_;

@@ -10,11 +10,11 @@
 namespace digitlab::viewer {
 
 // Notes that float over the window, and also go to the terminal. For the main thread only.
-class Messages {
+class Messages : public Reporter {
  public:
   explicit Messages(Reporter& terminal) : terminal_(terminal) {}
 
-  void note(std::string text) { add(std::move(text), false); }  // leaves by itself
+  void note(std::string_view text) override { add(std::string(text), false); }  // leaves by itself
   void error(std::string text) { add(std::move(text), true); }  // stays until it is clicked
 
   // Runs `action`, and shows what it throws. Returns whether it went well.

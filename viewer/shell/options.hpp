@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "host/exchange/pixel_scale.hpp"
 #include "host/train/device_choice.hpp"
 
 namespace digitlab::viewer {
@@ -12,6 +13,7 @@ struct Options {
   DeviceChoice device;
   std::string tab = "draw";
   std::vector<std::string> models;
+  PixelScale pixel_scale = PixelScale::automatic;  // of those models
   std::string input;
   std::string screenshot;
   int width = 0;
