@@ -51,8 +51,9 @@ bool Draft::is_never_negative() const {
 }
 
 void Draft::add(FilledLayer filled) {
-  const bool commutes = filled.layer.kind == LayerKind::dropout && !layers_.empty();
-  if (!commutes) settle(&filled);
+  // Arithmetic that the last layer cannot take may wait past dropout, for a dense layer.
+  const bool waits = filled.layer.kind == LayerKind::dropout && !layers_.empty() && !ends_linear();
+  if (!waits) settle(&filled);
   weights_ += filled.weights.size();
   if (layers_.size() >= kMostLayers || weights_ > kMostParameters) {
     throw Error("the limit is {} layers and {} parameters", kMostLayers, kMostParameters);
@@ -79,7 +80,7 @@ void Draft::settle(FilledLayer* next) {
   const std::optional<Affine> affine = std::exchange(pending_, std::nullopt);
   if (!affine || affine->is_identity() || (layers_.empty() && settle_in_input(*affine))) return;
   const bool by_channel = affine->repeats_every(shape_.channels);
-  if (by_channel && !layers_.empty() && !layers_.back().biases.empty()) {
+  if (by_channel && ends_linear()) {
     affine->fold_after(layers_.back());
   } else if (next != nullptr && next->layer.kind == LayerKind::dense) {
     affine->fold_before(*next);

@@ -39,6 +39,7 @@ class Draft {
   Model finish(std::optional<OutputFunction> output) &&;
 
  private:
+  bool ends_linear() const { return !layers_.empty() && !layers_.back().biases.empty(); }
   void settle(FilledLayer* next);
   bool settle_in_input(const Affine& affine);
 

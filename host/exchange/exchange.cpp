@@ -9,6 +9,7 @@
 #include "host/exchange/json_model.hpp"
 #include "host/exchange/onnx/onnx_model.hpp"
 #include "host/model/model_file.hpp"
+#include "host/model/safetensors.hpp"
 #include "host/support/error.hpp"
 #include "host/support/files.hpp"
 #include "host/support/words.hpp"
@@ -29,7 +30,9 @@ constexpr const char* kFromPyTorch =
 // Refuses what people often have in hand, with the way from there to ONNX.
 void refuse_framework_file(const fs::path& path, std::string_view start) {
   const std::string extension = canonical_name(path.extension().string());
-  const auto holds = [&](std::string_view text) { return start.find(text) != std::string_view::npos; };
+  const auto holds = [&](std::string_view text) {
+    return start.find(text) != std::string_view::npos;
+  };
   if (start.starts_with("\x89HDF")) throw Error("{}", kFromKeras);
   if (start.starts_with("PK\3\4")) {
     if (extension == ".keras" || holds("metadata.json")) throw Error("{}", kFromKeras);
@@ -69,7 +72,11 @@ std::string_view as_text(ByteSpan bytes) {
 Model decode(const fs::path& path, ByteSpan bytes) {
   constexpr std::size_t kTellingBytes = 256;
   const ModelFormat format = format_of(path, as_text(bytes).substr(0, kTellingBytes));
-  if (format == ModelFormat::safetensors) return decode_model(as_text(bytes));
+  if (format == ModelFormat::safetensors) {
+    const bool ours = decode_safetensors(as_text(bytes)).metadata.contains(kFormatKey);
+    if (!ours) throw Error("{}", kFromPyTorch);
+    return decode_model(as_text(bytes));
+  }
   Model model = format == ModelFormat::onnx
                     ? onnx::import_model(onnx::decode_graph(as_text(bytes), path))
                     : decode_json_model(as_text(unpacked(bytes, "it", kJsonLimit)));

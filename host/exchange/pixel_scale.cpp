@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "host/dataset/synthetic.hpp"
 #include "host/ink/normalize.hpp"
@@ -18,14 +19,15 @@ struct Mapping {
   double gain;
   double offset;
   const char* formula;
+  double handicap = 0;  // in a trial: x/255 is the commonest, so the others must fit clearly better
 };
 
 Mapping mapping_of(PixelScale scale) {
   constexpr double kMean = 0.1307;
   constexpr double kDeviation = 0.3081;
-  if (scale == PixelScale::byte) return {255, 0, "0 to 255"};
+  if (scale == PixelScale::byte) return {255, 0, "0 to 255", 0.2};
   if (scale != PixelScale::standard) return {1, 0, "x/255"};
-  return {1 / kDeviation, -kMean / kDeviation, "(x/255 - 0.1307)/0.3081"};
+  return {1 / kDeviation, -kMean / kDeviation, "(x/255 - 0.1307)/0.3081", 0.04};
 }
 
 // The model's own gain and offset come after the mapping, so the two can be told apart again.
@@ -37,9 +39,9 @@ void replace_mapping(InputScaling& scaling, const Mapping& old, const Mapping& f
 
 // Fewer for a large network, so that opening it stays quick.
 int trial_count(const Network& network) {
-  constexpr std::int64_t kMultiplyAdds = 400'000'000;
+  constexpr std::int64_t kMultiplyAdds = 600'000'000;
   return kDigits *
-         std::clamp<std::int64_t>(kMultiplyAdds / kDigits / network.multiply_adds(), 2, 20);
+         std::clamp<std::int64_t>(kMultiplyAdds / kDigits / network.multiply_adds(), 1, 20);
 }
 
 // The digits under each scale in turn, at the model's size.
@@ -65,21 +67,25 @@ Samples trial_inputs(const Samples& digits, Shape shape) {
 struct Fit {
   PixelScale scale;
   int correct = 0;
-  double loss = 0;
+  double cost = 0;
 };
 
-// A ReLU network reads digits about as well at any scale: a wrong one mostly makes it too sure, or
-// not sure enough. Cross-entropy with smoothed labels tells that, where accuracy cannot.
+// A ReLU network reads digits about as well at any scale: a wrong one mostly makes it hesitant, or
+// far too sure. So the cost is the cross-entropy, capped so that a few misread digits do not
+// decide, plus a little for the size of the logits.
 Fit fit_of(PixelScale scale, std::span<const float> logits, int classes, const Samples& digits) {
-  constexpr Objective kJudge{.label_smoothing = 0.01f};
-  Fit fit{scale};
+  constexpr float kMostEntropy = 2.0f;
+  constexpr double kCostOfLead = 0.004;
+  Fit fit{.scale = scale, .cost = mapping_of(scale).handicap};
   for (int i = 0; i < digits.count(); ++i) {
-    const SampleLoss sample(
-        kJudge, [&](int c) { return logits[i * classes + c]; }, classes, digits.labels[i]);
+    const std::span own = logits.subspan(i * classes, classes);
+    const SampleLoss sample({}, [&](int c) { return own[c]; }, classes, digits.labels[i]);
+    const float entropy = sample.differentiate([](int /*c*/, float /*derivative*/) {});
+    const double lead = own[sample.best()] - std::accumulate(own.begin(), own.end(), 0.0) / classes;
     fit.correct += sample.best() == digits.labels[i] ? 1 : 0;
-    fit.loss += sample.differentiate([](int /*c*/, float /*derivative*/) {}) / digits.count();
+    fit.cost += (at_most(entropy, kMostEntropy) + kCostOfLead * lead) / digits.count();
   }
-  if (std::isnan(fit.loss)) fit.loss = INFINITY;
+  if (std::isnan(fit.cost)) fit.cost = INFINITY;
   return fit;
 }
 
@@ -97,10 +103,7 @@ PixelScale fitting_scale(const Model& model, Reporter& reporter) {
       const auto own = std::span(logits).subspan(fits.size() * digits.count() * classes);
       fits.push_back(fit_of(scale, own, classes, digits));
     }
-    // x/255 is by far the commonest, so another scale must be clearly better.
-    constexpr double kUnitAdvantage = 0.8;
-    fits.front().loss *= kUnitAdvantage;
-    const Fit best = std::ranges::min(fits, {}, &Fit::loss);
+    const Fit best = std::ranges::min(fits, {}, &Fit::cost);
     if (2 * best.correct >= digits.count()) {
       reporter.note(fmt::format(
           "Pixel scale {}, {}, fits this model best: it reads {} of {} built-in digits. "

@@ -46,10 +46,10 @@ bool flag_in(const Metadata& metadata, const char* key) {
 }
 
 void check_format(const Metadata& metadata) {
-  if (!metadata.contains("digitlab_format")) {
+  if (!metadata.contains(kFormatKey)) {
     throw Error("it is a safetensors file from another program, and does not describe its layers");
   }
-  if (const int format = positive_in<int>(metadata, "digitlab_format"); format > kFormat) {
+  if (const int format = positive_in<int>(metadata, kFormatKey); format > kFormat) {
     throw Error("it has format {}, and needs a newer digitlab: this one reads up to format {}",
                 format, kFormat);
   }
@@ -71,7 +71,7 @@ Network network_in(const Metadata& metadata) {
 Metadata describe_model(const Model& model) {
   const Network& network = model.network;
   Metadata metadata{
-      {"digitlab_format", fmt::to_string(kFormat)},
+      {kFormatKey, fmt::to_string(kFormat)},
       {"input_height", fmt::to_string(network.input().height)},
       {"input_width", fmt::to_string(network.input().width)},
       {"input_channels", fmt::to_string(network.input().channels)},

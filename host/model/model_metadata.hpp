@@ -7,6 +7,9 @@
 
 namespace digitlab {
 
+// Every model of ours has this key.
+inline constexpr const char* kFormatKey = "digitlab_format";
+
 using Metadata = std::map<std::string, std::string>;
 
 // Everything about a model but its values and its training state's buffers, as text and back.

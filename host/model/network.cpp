@@ -107,6 +107,7 @@ Network Network::classifier(Shape input, std::span<const Layer> hidden, int clas
 
 std::vector<Layer> Network::plain_layers() const {
   std::vector<Layer> layers;
+  layers.reserve(layers_.size());
   for (const PlacedLayer& placed : layers_) layers.push_back(placed.layer);
   return layers;
 }

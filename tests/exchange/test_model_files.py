@@ -3,9 +3,11 @@
 import gzip
 import zipfile
 
+import numpy as np
 import onnx
 import pytest
 from onnx_graphs import PIXELS, Graph, assert_same_logits, predicted, runtime_outputs
+from safetensors.numpy import save_file
 
 
 @pytest.fixture
@@ -98,6 +100,8 @@ def test_a_framework_file_gets_the_line_that_exports_it(digitlab, tmp_path):
     assert 'format="onnx"' in refusal(digitlab, tmp_path / "model.h5")
     assert 'format="onnx"' in refusal(digitlab, tmp_path / "model.keras")
     assert "torch.onnx.export(" in refusal(digitlab, tmp_path / "model.bin")
+    save_file({"0.bias": np.zeros(10, np.float32)}, tmp_path / "state.safetensors")
+    assert "torch.onnx.export(" in refusal(digitlab, tmp_path / "state.safetensors")
 
 
 def test_contents_count_for_more_than_the_name(digitlab, model, tmp_path):

@@ -18,7 +18,7 @@ def tf2onnx():
     g.conv(4, 1, 3, 3, strides=[2, 2], pads=[0, 0, 1, 1]).Relu().norm(4, epsilon=1e-3)
     g.Transpose(perm=TO_NHWC).Pad([0, 1, 2, 0, 0, 1, 0, 0]).Transpose(perm=TO_NCHW)
     g.conv(3, 4, 3, 3).LeakyRelu(alpha=0.3).MaxPool(kernel_shape=[2, 2], strides=[2, 2])
-    g.Transpose(perm=TO_NHWC).Reshape([-1, 147]).matmul(147, 12).Relu()
+    g.Transpose(perm=TO_NHWC).Reshape([-1, 147]).matmul(147, 12).Dropout().Relu()
     return g.Mul(g.weights(12, spread=1)).Add(g.weights(12)).matmul(12, 10).Softmax().Log()
 
 
@@ -120,7 +120,7 @@ def test_the_graph_becomes_plain_layers(digitlab, tmp_path):
     layers = digitlab.json("inspect", saved(tf2onnx(), tmp_path))["layers"]
     assert ", ".join(row["layer"] for row in layers) == (
         "conv 4 3 stride 2 pad 0 1, relu, batchnorm, conv 3 4 pad 2 1, leaky-relu 0.3, maxpool 2, "
-        "dense 12, relu, dense 10"
+        "dense 12, dropout 0.5, relu, dense 10"
     )
 
 

@@ -150,7 +150,10 @@ class Exporter {
   void add_probabilities() {
     if (model_.temperature != 1) append("Div", {constant(number(model_.temperature))});
     const OutputFunction output = model_.network.output();
-    if (output.softmax) return append("Softmax");
+    if (output.softmax) {
+      append("Softmax");
+      return;
+    }
     add_activation(output.activation, kLeakySlope);
     append("Max", {constant(number(kLeastOutput))});
     const std::string shares = sample_;

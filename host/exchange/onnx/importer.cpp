@@ -124,7 +124,8 @@ class Importer {
       std::optional<Array> result =
           reads_shape ? shape_of(node, shapes_.at(node.inputs[0])) : fold({node, graph_.constants});
       if (!result) refuse_operator();
-      if ((computed_ += result->values.size()) > kMostParameters) {
+      computed_ += result->values.size();
+      if (computed_ > kMostParameters) {
         throw Error("the graph computes more than {} constant values", kMostParameters);
       }
       graph_.constants[node.outputs[0]] = std::move(*result);

@@ -179,7 +179,8 @@ void Translator::batch_norm(const Operands& operands) {
   const int channels = shape().channels;
   // After flattening, each pixel has numbers of its own.
   if (!std::ranges::all_of(parts, [&](const auto* part) { return has_period(*part, channels); })) {
-    return transform(Affine(norm, epsilon));
+    transform(Affine(norm, epsilon));
+    return;
   }
   for (std::vector<float>* part : parts) part->resize(channels);
   adopt_epsilon(norm, epsilon);

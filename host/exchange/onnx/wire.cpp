@@ -102,7 +102,8 @@ class GraphReader {
     try {
       Array array{.dims = {tensor.dims().begin(), tensor.dims().end()}};
       const int count = element_count(array.dims);
-      if ((total_ += count) > kMostParameters) {
+      total_ += count;
+      if (total_ > kMostParameters) {
         throw Error("the model is too large: the limit is {} values", kMostParameters);
       }
       if (tensor.data_type() == TensorProto::STRING) {
@@ -143,15 +144,15 @@ class GraphReader {
       return value;
     };
     switch (tensor.data_type()) {
-      case TensorProto::FLOAT: return read(float{}, tensor.float_data(), std::identity{});
-      case TensorProto::DOUBLE: return read(double{}, tensor.double_data(), std::identity{});
-      case TensorProto::FLOAT16: return read(std::uint16_t{}, tensor.int32_data(), from_half);
-      case TensorProto::BFLOAT16: return read(std::uint16_t{}, tensor.int32_data(), from_bfloat);
-      case TensorProto::INT64: return read(std::int64_t{}, tensor.int64_data(), whole);
-      case TensorProto::INT32: return read(std::int32_t{}, tensor.int32_data(), whole);
-      case TensorProto::INT8: return read(std::int8_t{}, tensor.int32_data(), whole);
+      case TensorProto::FLOAT: read(float{}, tensor.float_data(), std::identity{}); break;
+      case TensorProto::DOUBLE: read(double{}, tensor.double_data(), std::identity{}); break;
+      case TensorProto::FLOAT16: read(std::uint16_t{}, tensor.int32_data(), from_half); break;
+      case TensorProto::BFLOAT16: read(std::uint16_t{}, tensor.int32_data(), from_bfloat); break;
+      case TensorProto::INT64: read(std::int64_t{}, tensor.int64_data(), whole); break;
+      case TensorProto::INT32: read(std::int32_t{}, tensor.int32_data(), whole); break;
+      case TensorProto::INT8: read(std::int8_t{}, tensor.int32_data(), whole); break;
       case TensorProto::UINT8:
-      case TensorProto::BOOL: return read(std::uint8_t{}, tensor.int32_data(), whole);
+      case TensorProto::BOOL: read(std::uint8_t{}, tensor.int32_data(), whole); break;
       default: throw Error("its data type, number {}, is not supported", tensor.data_type());
     }
   }
