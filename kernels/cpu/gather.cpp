@@ -24,13 +24,12 @@ class Sample {
 
   float* values() { return values_.data(); }
 
-  void read(View samples, std::size_t index) {
-    const int size = shape_.size();
-    if (samples.format != Format::u8) {
-      load(samples, index * size, size, values());
-      return;
+  void read(View stored) {
+    if (stored.format == Format::u8) {
+      std::copy_n(stored.as<const std::uint8_t>(), shape_.size(), values());
+    } else {
+      std::copy_n(stored.as<const float>(), shape_.size(), values());
     }
-    std::copy_n(samples.as<const std::uint8_t>() + index * size, size, values());
   }
 
   void warp(const Distortion& distortion) {
@@ -88,29 +87,47 @@ class Sample {
   std::vector<int> rows_;
 };
 
-// A shuffled sample is never in the cache, so it is asked for while the one before is worked on.
+// A shuffled sample is never in the cache, so it is asked for while earlier ones are worked on.
 void prefetch(const Gather& gather, std::size_t index) {
   const std::size_t bytes = gather.shape.size() * size_of(gather.samples.format);
   for (std::size_t byte = 0; byte < bytes; byte += static_cast<std::size_t>(kCacheLine)) {
     __builtin_prefetch(gather.samples.as<const char>() + index * bytes + byte);
   }
+  if (gather.labels) __builtin_prefetch(gather.labels + index);
+}
+
+template <class Stored>
+void finish_row(const Gather gather, std::int64_t step, int row, const Stored* stored) {
+  const int size = gather.shape.size();
+  const RandomStream noise = gather.noise_at(step, row);
+  with_elements(gather.output.from(std::size_t{1} * row * size),
+                [=]<class Element>(Element* output) {
+#pragma GCC ivdep
+                  for (int i = 0; i < size; ++i)
+                    output[i] = narrow<Element>(gather.finish(stored[i], noise, i));
+                });
 }
 
 void gather_rows(const Gather gather, std::int64_t step, int first, int end, Sample& sample) {
-  const int size = gather.shape.size();
-  int next = gather.sample_at(step, first);
-  for (int row = first; row < end; ++row) {
-    const int index = next;
-    if (row + 1 < end) prefetch(gather, next = gather.sample_at(step, row + 1));
+  constexpr int kAhead = 4;
+  std::size_t coming[kAhead] = {};
+  for (int row = first - kAhead; row < end; ++row) {
+    std::size_t& slot = coming[(row + kAhead) % kAhead];
+    const std::size_t index = slot;
+    if (row + kAhead < end) prefetch(gather, slot = gather.sample_at(step, row + kAhead));
+    if (row < first) continue;
+
     if (gather.labels) gather.output_labels[row] = gather.labels[index];
-    sample.read(gather.samples, index);
+    const View stored = gather.samples.from(index * gather.shape.size());
     if (gather.augmentation.warps()) {
+      sample.read(stored);
       sample.warp(Distortion(gather.augmentation, gather.shape, gather.seed, step, row));
+      finish_row(gather, step, row, sample.values());
+    } else if (stored.format == Format::u8) {
+      finish_row(gather, step, row, stored.as<const std::uint8_t>());
+    } else {
+      finish_row(gather, step, row, stored.as<const float>());
     }
-    const RandomStream noise = gather.noise_at(step, row);
-    float* values = sample.values();
-    for (int i = 0; i < size; ++i) values[i] = gather.finish(values[i], noise, i);
-    store(values, size, gather.output, std::size_t{1} * row * size);
   }
 }
 

@@ -29,7 +29,7 @@ StepRecord score_rows(const Loss& loss, int first, int end, float* logits, float
 }  // namespace
 
 Task prepare(const Loss& loss) {
-  constexpr int kCostOfAClass = 32;  // against a value that is merely copied
+  constexpr int kCostOfAClass = 16;  // against a value that is merely copied
   const Shares shares(loss.rows, loss.classes * kCostOfAClass);
   const Floats buffer(loss.rows * loss.classes);
   return [=, logits = buffer, gradients = buffer,

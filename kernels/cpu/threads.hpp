@@ -69,7 +69,7 @@ class Shares {
   }
 
  private:
-  static constexpr std::int64_t kLeastValues = 4096;  // fewer are done before a thread wakes
+  static constexpr std::int64_t kLeastValues = 16384;  // fewer take less time than sharing them
   // Optimiser moments decay into subnormal numbers, on which arithmetic can be far slower.
   static constexpr unsigned kFlushSubnormals = 0x8040;
 

@@ -38,7 +38,7 @@ int default_threads() {
   return threads;
 }
 
-// OpenMP keeps its thread count for each calling thread, so both entry points set it.
+// OpenMP keeps its thread count for each calling thread, so every entry point sets it.
 class CpuProgram final : public Program {
  public:
   CpuProgram(const Plan& plan, int threads) : threads_(threads) {
@@ -84,8 +84,12 @@ class CpuBackend final : public Backend {
 
   void zero(void* destination, std::size_t bytes) override { std::memset(destination, 0, bytes); }
 
+  // Each thread copies the part of a batch that it will read next.
   void upload(void* destination, std::span<const std::byte> source) override {
-    std::ranges::copy(source, static_cast<std::byte*>(destination));
+    omp_set_num_threads(info_.threads);
+    cpu::Shares(source.size(), 1).run([=](int /*part*/, std::size_t first, std::size_t end) {
+      std::copy_n(source.data() + first, end - first, static_cast<std::byte*>(destination) + first);
+    });
   }
 
   void download(std::span<std::byte> destination, const void* source) override {
