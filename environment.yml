@@ -35,6 +35,7 @@ dependencies:
   - leptonica=1.87.0
   - libexif=0.6.26
   - libpng=1.6.59
+  - libtiff=4.7.2
   # Viewer
   - fonts-conda-forge=1
   - glad=0.1.36

@@ -9,7 +9,7 @@ find_package(PNG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(archives REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzip libxxhash)
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif libtiff-4)
 
 digitlab_embed("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 digitlab_sources(sources support model plan runtime runtime/cpu dataset ink insight train bench

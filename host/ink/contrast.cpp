@@ -47,7 +47,7 @@ double edge_lean(const InkImage& brightness, int radius) {
   return 0.5 * lean / edges;
 }
 
-// Strokes too wide to lean either way are settled by there being more paper than ink, above all
+// Strokes too wide to lean either way are settled by there being more paper than ink, overall and
 // along the border, and by most ink being dark.
 bool has_dark_ink(const InkImage& picture) {
   const int reduction = shorter_side(picture) / kSmallestSmoothedSide;
@@ -55,21 +55,21 @@ bool has_dark_ink(const InkImage& picture) {
   const Levels all(brightness.pixels);
   const int darkest = all.quantile(0.02);
   const int lightest = all.quantile(0.98);
-  const int paper = Levels::of_border(brightness).quantile(0.5) + all.quantile(0.5);
+  const int paper = Levels::of_border(brightness).quantile(0.5) + 3 * all.quantile(0.5);
   const int side = shorter_side(brightness);
   return edge_lean(brightness, side / 30) + 0.2 * edge_lean(brightness, side / 8) +
-             0.03 * (paper - darkest - lightest) + 0.02 * (lightest - darkest) >=
+             0.03 * (paper - 2 * (darkest + lightest)) + 0.02 * (lightest - darkest) >=
          0;
 }
 
 // Light falls on paper and ink alike, so their ratio is what stays the same in shadow. Where there
 // is little light the ratio is mostly noise, and is damped.
-InkImage contrast_between(const InkImage& darkness, const InkImage& paper) {
-  const int least_light = std::max(24, (255 - Levels(paper.pixels).quantile(0.1)) / 2);
-  InkImage result(darkness.width, darkness.height);
+InkImage contrast_between(const InkImage& marked, const InkImage& bare) {
+  const int least_light = std::max(24, (255 - Levels(bare.pixels).quantile(0.1)) / 2);
+  InkImage result(marked.width, marked.height);
   std::ranges::transform(
-      darkness.pixels, paper.pixels, result.pixels.begin(), [least_light](int pixel, int bare) {
-        return std::max(pixel - bare, 0) * 255 / std::max(255 - bare, least_light);
+      marked.pixels, bare.pixels, result.pixels.begin(), [least_light](int pixel, int paper) {
+        return std::max(pixel - paper, 0) * 255 / std::max(255 - paper, least_light);
       });
   return result;
 }

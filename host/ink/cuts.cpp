@@ -28,8 +28,8 @@ std::vector<Cut> cuts_with_slant(const Piece& mark, double slant) {
       sheared.at(x, run.y - mark.box.y + 1) = 1;
     }
   }
-  std::vector<Cut> cuts;
-  for (int x = 0; x < sheared.width; ++x) cuts.push_back({1.0 * mark.box.x + x, slant});
+  std::vector<Cut> cuts(sheared.width);
+  for (int x = 0; x < sheared.width; ++x) cuts[x] = {1.0 * mark.box.x + x, slant};
   for (int y = 1; y < sheared.height; ++y) {
     for (int x = 0; x < sheared.width; ++x) {
       cuts[x].ink += sheared.at(x, y);

@@ -11,13 +11,16 @@
 #include "host/ink/file_fields.hpp"
 #include "host/ink/orientation.hpp"
 #include "host/ink/pix.hpp"
+#include "host/ink/tiff.hpp"
 #include "host/support/error.hpp"
+#include "host/support/files.hpp"
 
 namespace digitlab {
 namespace {
 
+constexpr std::size_t kLargestFile = std::size_t{1} << 30;
 constexpr double kMostPixels = 100e6;
-constexpr double kWorkingPixels = 1.5e6;
+constexpr double kWorkingPixels = 1e6;
 
 struct Size {
   std::int64_t width = 0;
@@ -119,28 +122,38 @@ InkImage brightness_image(Pix* pix, int format) {
 
 }  // namespace
 
-Picture decode_picture(std::string_view file) {
-  silence_leptonica();
-  if (file.empty()) throw Error("the file is empty");
+Picture decode_picture(const std::filesystem::path& path) {
+  silence_decoders();
+  const std::string file = read_file(path, kLargestFile);
+  if (file.empty()) throw Error("{} is empty", path.string());
   int format = IFF_UNKNOWN;
   if (file.size() >= 12) findFileFormatBuffer(bytes_of(file), &format);
   if (format == IFF_UNKNOWN || format == IFF_PS || format == IFF_LPDF || format == IFF_SPIX) {
-    throw Error("it is not a PNG, JPEG, BMP, TIFF, WebP, GIF or PNM picture");
+    throw Error("{} is not a PNG, JPEG, BMP, TIFF, WebP, GIF or PNM picture", path.string());
   }
   const Size size = claimed_size(file, format);
   if (size.pixels() > kMostPixels) {
-    throw Error("it is too large: {} x {} pixels, and the limit is {} megapixels", size.width,
-                size.height, kMostPixels / 1e6);
+    throw Error("{} is too large: {} x {} pixels, and the limit is {} megapixels", path.string(),
+                size.width, size.height, kMostPixels / 1e6);
   }
 
   const double reduction = std::max(1.0, std::sqrt(size.pixels() / kWorkingPixels));
   const int decoder_reduction =
       format == IFF_JFIF_JPEG ? std::bit_floor(static_cast<unsigned>(reduction)) : 1;
-  const OwnedPix pix = as_colour(decode(file, format, decoder_reduction));
-  if (!pix) throw Error("the picture is damaged or cut short, or else it is animated or tiled");
+  StoredPicture stored;
+  if (size.pixels() > 0) {
+    stored = format == IFF_TIFF
+                 ? decode_tiff(path)
+                 : StoredPicture{decode(file, format, decoder_reduction), orientation_of(file)};
+  }
+  const OwnedPix pix = as_colour(std::move(stored.pix));
+  if (!pix) {
+    throw Error("{} is damaged or cut short{}", path.string(),
+                format == IFF_GIF || format == IFF_WEBP ? ", or else it is animated" : "");
+  }
   InkImage image = brightness_image(pix.get(), format);
   if (reduction > decoder_reduction) image = scaled(image, decoder_reduction / reduction);
-  return {upright(std::move(image), file), reduction};
+  return {upright(std::move(image), stored.orientation), reduction};
 }
 
 }  // namespace digitlab

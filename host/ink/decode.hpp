@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string_view>
+#include <filesystem>
 
 #include "host/ink/picture.hpp"
 
 namespace digitlab {
 
-// A picture file's contents as brightness, 0 for black to 255 for white: upright, with
-// transparency filled in, and reduced to about a megapixel and a half if it is larger. Its Errors
-// give the cause only.
-Picture decode_picture(std::string_view file);
+// A picture file as brightness, 0 for black to 255 for white: upright, with transparency filled in,
+// and reduced to a megapixel if it is larger.
+Picture decode_picture(const std::filesystem::path& path);
 
 }  // namespace digitlab

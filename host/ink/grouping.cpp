@@ -70,6 +70,7 @@ double reluctance(const Piece& first, const Piece& second, int height) {
   double reach = std::min(0.45 * tall.longer_side(), 0.9 * low.longer_side());
   if (-std::min(overlap_across(tall, low), overlap_down(tall, low)) > reach) return kNever;
   const bool is_flat = low.width > 1.6 * low.height;
+  if (is_flat && low.width > 1.2 * tall.longer_side()) return kNever;  // an underline
   const bool could_be_digit =
       !is_flat &&
       low.height >= std::max(0.5 * std::min(tall.height, height), kShortestDigit * height);

@@ -105,7 +105,7 @@ Box ink_box(const InkImage& image, std::uint8_t level) {
     const auto row = std::span(image.pixels).subspan(y * image.width, image.width);
     const int left = std::ranges::find_if(row, inked) - row.begin();
     if (left == image.width) continue;
-    const int right = std::find_if(row.rbegin(), row.rend(), inked).base() - row.begin();
+    const int right = std::ranges::find_if(row | std::views::reverse, inked).base() - row.begin();
     box = united(box, {left, y, right - left, 1});
   }
   return box;

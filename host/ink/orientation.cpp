@@ -36,13 +36,6 @@ int orientation_in_chunk(std::string_view file, std::string_view name, std::size
   return orientation_code(block);
 }
 
-int orientation_of(std::string_view file) {
-  if (file.starts_with("\xFF\xD8")) return orientation_code(file);
-  if (file.starts_with("\x89PNG")) return orientation_in_chunk(file, "eXIf", 4);
-  if (file.starts_with("RIFF")) return orientation_in_chunk(file, "EXIF", 8);
-  return 1;  // Leptonica turns a TIFF itself.
-}
-
 void mirror(InkImage& image) {
   for (int y = 0; y < image.height; ++y) {
     std::ranges::reverse(std::span(&image.at(0, y), image.width));
@@ -51,9 +44,16 @@ void mirror(InkImage& image) {
 
 }  // namespace
 
+int orientation_of(std::string_view file) {
+  if (file.starts_with("\xFF\xD8")) return orientation_code(file);
+  if (file.starts_with("\x89PNG")) return orientation_in_chunk(file, "eXIf", 4);
+  if (file.starts_with("RIFF")) return orientation_in_chunk(file, "EXIF", 8);
+  return 1;
+}
+
 // Codes 1 to 4 are: as stored, mirrored, half a turn, and both. 5 to 8 transpose first.
-InkImage upright(InkImage image, std::string_view file) {
-  const int steps = orientation_of(file) - 1;
+InkImage upright(InkImage image, int orientation) {
+  const int steps = orientation - 1;
   if (steps & 4) image = transposed(image);
   if (steps & 2) std::ranges::reverse(image.pixels);
   if (steps & 1) mirror(image);

@@ -6,8 +6,10 @@
 
 namespace digitlab {
 
-// The image as the EXIF data of its JPEG, PNG or WebP file says to show it.
-InkImage upright(InkImage image, std::string_view file);
+// The EXIF orientation, 1 to 8, in the contents of a JPEG, PNG or WebP file; 1 if there is none.
+int orientation_of(std::string_view file);
+
+InkImage upright(InkImage image, int orientation);
 
 // Rows become columns.
 InkImage transposed(const InkImage& image);

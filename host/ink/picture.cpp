@@ -11,29 +11,17 @@
 #include "host/ink/normalize.hpp"
 #include "host/ink/paper.hpp"
 #include "host/support/error.hpp"
-#include "host/support/files.hpp"
 
 namespace digitlab {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{1} << 30;
-
 // A smaller picture is enlarged to this, so that its grey levels become smooth outlines.
 constexpr int kSmallestSide = 112;
-
-Picture decode_file(const std::filesystem::path& path) {
-  const std::string file = read_file(path, kLargestFile);
-  try {
-    return decode_picture(file);
-  } catch (const Error& error) {
-    throw Error("cannot read {}: {}", path.string(), error.what());
-  }
-}
 
 }  // namespace
 
 Picture read_picture(const std::filesystem::path& path, PictureContent content) {
-  Picture picture = decode_file(path);
+  Picture picture = decode_picture(path);
   InkImage& image = picture.ink;
   if (content == PictureContent::anything) {
     if (Levels::of_border(image).quantile(0.1) > 160) image = inverted(image);

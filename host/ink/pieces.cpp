@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kRunsCompared = 64;
 
 std::vector<Run> find_runs(const InkImage& image, int level) {
-  const auto inked = [level](std::uint8_t pixel) { return pixel >= level; };
+  const auto inked = [level](int pixel) { return pixel >= level; };
   std::vector<Run> runs;
   for (int y = 0; y < image.height; ++y) {
     const std::uint8_t* row = &image.at(0, y);

@@ -1,9 +1,11 @@
 #include "host/ink/pix.hpp"
 
 #include <cstring>
+#include <mutex>
 #include <new>
 
 #include <leptonica/allheaders.h>
+#include <tiffio.h>
 
 namespace digitlab {
 namespace {
@@ -16,7 +18,7 @@ OwnedPix checked(Pix* pix) {
 // Leptonica packs pixels into words from the high end, hence the byte swaps.
 template <class Filter>
 InkImage filtered(const InkImage& image, Filter filter) {
-  silence_leptonica();
+  silence_decoders();
   const auto row = [](const OwnedPix& pix, int y) {
     return pixGetData(pix.get()) + y * pixGetWpl(pix.get());
   };
@@ -35,8 +37,13 @@ InkImage filtered(const InkImage& image, Filter filter) {
 
 void DestroyPix::operator()(Pix* pix) const { pixDestroy(&pix); }
 
-void silence_leptonica() {
-  [[maybe_unused]] static const int kFormerSeverity = setMsgSeverity(L_SEVERITY_NONE);
+void silence_decoders() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    setMsgSeverity(L_SEVERITY_NONE);
+    TIFFSetErrorHandler(nullptr);
+    TIFFSetWarningHandler(nullptr);
+  });
 }
 
 InkImage blurred(const InkImage& image, int radius) {

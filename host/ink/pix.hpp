@@ -15,8 +15,8 @@ struct DestroyPix {
 };
 using OwnedPix = std::unique_ptr<Pix, DestroyPix>;
 
-// Leptonica reports on stderr unless told not to; its failures become Errors here instead.
-void silence_leptonica();
+// Leptonica and libtiff report on stderr unless told not to; their failures become Errors instead.
+void silence_decoders();
 
 // Filters over a square that reaches `radius` pixels each way.
 InkImage blurred(const InkImage& image, int radius);

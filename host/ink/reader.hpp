@@ -10,7 +10,7 @@
 namespace digitlab {
 
 // The confidence from which a digit counts as sure.
-inline constexpr float kSureConfidence = 0.9f;
+inline constexpr float kSureConfidence = 0.95f;
 
 struct DigitReading {
   Region box;                        // in the pixels or units of what was read

@@ -15,7 +15,7 @@ namespace {
 constexpr int kCellWidth = 4;
 constexpr double kLeastSpan = 0.55;
 
-InkImage marked_cells(const InkImage& contrast, int level) {
+InkImage marked_cells(const InkImage& contrast, std::uint8_t level) {
   InkImage cells((contrast.width + kCellWidth - 1) / kCellWidth, contrast.height);
   for (int y = 0; y < contrast.height; ++y) {
     for (int x = 0; x < contrast.width; ++x) {
@@ -60,7 +60,7 @@ struct Line {
   int strength = 0;
 };
 
-Line measured_line(const Piece& path, const InkImage& contrast, int level) {
+Line measured_line(const Piece& path, const InkImage& contrast, std::uint8_t level) {
   std::vector<std::vector<int>> rows(contrast.width);
   for (const Run& run : path.runs) {
     for (int x = run.left * kCellWidth; x < std::min(run.right * kCellWidth, contrast.width); ++x) {
@@ -91,7 +91,7 @@ Line measured_line(const Piece& path, const InkImage& contrast, int level) {
 }
 
 // The thin, roughly level lines that run across most of the picture.
-std::vector<Line> long_lines(const InkImage& contrast, int level) {
+std::vector<Line> long_lines(const InkImage& contrast, std::uint8_t level) {
   InkImage cells = marked_cells(contrast, level);
   const std::vector<int> leftwards = path_lengths(cells, 1);
   const std::vector<int> rightwards = path_lengths(cells, -1);
@@ -129,7 +129,7 @@ int rub_out(const std::vector<Line>& lines, InkImage& contrast, int paper) {
 // it: several like it, or a picture too wide for one digit.
 int remove_ruling(InkImage& contrast) {
   const InkLevels levels(contrast);
-  const int level = levels.paper + std::max({4, 3 * levels.grain, levels.ink / 6});
+  const int level = std::min(levels.paper + std::max({4, 3 * levels.grain, levels.ink / 6}), 255);
   const auto is_faint = [&](const Line& line) {
     return line.strength - levels.paper < 0.6 * levels.ink;
   };
@@ -141,7 +141,8 @@ int remove_ruling(InkImage& contrast) {
   const bool suspect = total_span > 1.9 || contrast.width > 1.25 * contrast.height;
   std::erase_if(rules, [&](const Line& line) {
     const bool hairline = line.crosses() && line.thickness * 25 < contrast.width;
-    return !many && !(line.span > 0.8 && is_faint(line)) && !(hairline && suspect);
+    const bool printed = many || (line.span > 0.8 && is_faint(line)) || (hairline && suspect);
+    return !printed;
   });
   const int strength = rub_out(rules, contrast, levels.paper);
 
@@ -149,7 +150,8 @@ int remove_ruling(InkImage& contrast) {
   std::vector<Line> uprights = long_lines(turned, level);
   const bool squared = many && uprights.size() > 4;
   std::erase_if(uprights, [&](const Line& line) {
-    return !squared && !(line.crosses() && (!rules.empty() || is_faint(line)));
+    const bool printed = squared || (line.crosses() && (!rules.empty() || is_faint(line)));
+    return !printed;
   });
   rub_out(uprights, turned, levels.paper);
   contrast = transposed(turned);

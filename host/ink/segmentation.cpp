@@ -1,6 +1,7 @@
 #include "host/ink/segmentation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "host/ink/cuts.hpp"
@@ -35,12 +36,24 @@ double odds(const Mark& mark) {
   return mark.reading.confidence * std::exp(-1.5 * excess);
 }
 
+// Whether two marks come close at the top and at the bottom only, as the halves of a 0 do.
+bool close_a_ring(const Piece& left, const Piece& right, const Box& both) {
+  constexpr int kBands = 5;
+  std::array<Piece, kBands> lefts;
+  std::array<Piece, kBands> rights;
+  for (const Run& run : left.runs) lefts[(run.y - both.y) * kBands / both.height].add(run);
+  for (const Run& run : right.runs) rights[(run.y - both.y) * kBands / both.height].add(run);
+  const auto gap = [&](int band) { return gap_between(lefts[band], rights[band]); };
+  return 3 * std::max(gap(0), gap(kBands - 1)) < gap(kBands / 2);
+}
+
 // What geometry says for two neighbours being one digit; 1 is even. The parts of an open 4 or a
 // broken 0 nearly touch or lie one over the other, and often one is too short to be a digit.
 double joining_odds(const Piece& left, const Piece& right) {
   const Box both = united(left.box, right.box);
   const double gap = gap_between(left, right) / both.height;
   if (aspect(both) > kWidestDigit || gap > 0.3) return 0.0;
+  if (close_a_ring(left, right, both)) return 1.5;
   const double shorter = 1.0 * std::min(left.box.height, right.box.height) / both.height;
   return std::exp(2.5 * (0.78 - shorter) - 4.0 * gap);
 }

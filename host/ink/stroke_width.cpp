@@ -37,7 +37,7 @@ InkImage distances(const InkImage& grid, IsSource is_source) {
     int i = way > 0 ? grid.width + 1 : count - grid.width - 2;
     for (int previous = cells[i - way]; i >= 0 && i < count; i += way) {
       const int diagonal = std::min(cells[i - row - 1], cells[i - row + 1]) + kDiagonalStep;
-      const int above = std::min<int>(cells[i], std::min(diagonal, cells[i - row] + kStep));
+      const int above = std::min<int>({cells[i], diagonal, cells[i - row] + kStep});
       previous = std::min(above, previous + kStep);
       cells[i] = previous;
     }
@@ -54,7 +54,7 @@ void binarize(InkImage& grid) {
     sum += cell;
     squares += cell * cell;
   }
-  const std::int64_t threshold = squares * 2 / (sum * 5);
+  const std::uint8_t threshold = squares * 2 / (sum * 5);
   for (std::uint8_t& cell : grid.pixels) cell = cell > threshold ? 255 : 0;
 }
 
@@ -86,7 +86,7 @@ void thicken(InkImage& grid, double growth) {
 void thin(InkImage& grid, double peel, double spared_width) {
   const InkImage depth = distances(grid, [&](int i) { return grid.pixels[i] == 0; });
   const InkImage off_middle = distances(grid, [&](int i) {
-    const int here = depth.pixels[i];
+    const std::uint8_t here = depth.pixels[i];
     return here > kDiagonalStep && std::ranges::all_of(std::array{1, grid.width}, [&](int step) {
              return here >= std::max(depth.pixels[i - step], depth.pixels[i + step]);
            });
