@@ -59,8 +59,8 @@ TEST_F(ShippedModel, KeepsCloseDigitsApart) {
 }
 
 TEST_F(ShippedModel, CutsTouchingDigitsButIsNotSure) {
-  const Reading reading = reader.read(canvas({placed(seven(), 50, 50), placed(zero(), 104, 50)}));
-  EXPECT_EQ(reading.text, "70");
+  const Reading reading = reader.read(canvas({placed(zero(), 50, 50), placed(zero(), 117, 50)}));
+  EXPECT_EQ(reading.text, "00");
   EXPECT_FALSE(reading.sure);
 }
 
