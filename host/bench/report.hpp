@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "host/runtime/devices.hpp"
@@ -13,16 +15,16 @@ namespace digitlab::bench {
 enum class Job { train, infer };
 
 // As flags and files spell them, in the order of their enumerations.
-using Spellings = std::vector<std::string>;
-inline const Spellings kJobNames{"train", "infer"};
-inline const Spellings kPrecisionNames{"auto", "fp32", "mixed"};
-inline const Spellings kPlanNames{"fused", "plain"};
+using Spellings = std::span<const std::string_view>;
+inline constexpr std::string_view kJobNames[] = {"train", "infer"};
+inline constexpr std::string_view kPrecisionNames[] = {"auto", "fp32", "mixed"};
+inline constexpr std::string_view kPlanNames[] = {"fused", "plain"};
 
-inline const std::string& name_of(Job job) { return kJobNames[static_cast<int>(job)]; }
-inline const std::string& name_of(Precision precision) {
+inline std::string_view name_of(Job job) { return kJobNames[static_cast<int>(job)]; }
+inline std::string_view name_of(Precision precision) {
   return kPrecisionNames[static_cast<int>(precision)];
 }
-inline const std::string& name_of(PlanStyle plan) { return kPlanNames[static_cast<int>(plan)]; }
+inline std::string_view name_of(PlanStyle plan) { return kPlanNames[static_cast<int>(plan)]; }
 
 // The test emulator runs CUDA code on the CPU. Under this name its times cannot pass for a GPU's.
 inline constexpr const char* kEmulatedDevice = "emulated";

@@ -130,7 +130,7 @@ struct Writer {
     }
   }
   template <class Choice>
-  void choice(const char* key, Choice value, const Spellings& names) {
+  void choice(const char* key, Choice value, Spellings names) {
     object[key] = names[static_cast<int>(value)];
   }
 };
@@ -158,7 +158,7 @@ struct Reader {
     }
   }
   template <class Choice>
-  void choice(const char* key, Choice& value, const Spellings& names) {
+  void choice(const char* key, Choice& value, Spellings names) {
     const auto found = std::ranges::find(names, object.at(key).get<std::string>());
     if (found == names.end()) throw Error("{} is no {}", object.at(key).dump(), key);
     value = static_cast<Choice>(found - names.begin());

@@ -10,7 +10,7 @@
 namespace digitlab::bench {
 
 // A dense network and a convolutional one, which favour different devices.
-inline const std::vector<std::string> kDefaultRecipes{"mlp", "standard"};
+inline constexpr const char* kDefaultRecipes[] = {"mlp", "standard"};
 
 // Every setup is timed at the recipe's own batch. This says which also go from batch 1 to 4096.
 enum class Sweep {

@@ -14,7 +14,7 @@ namespace {
 constexpr int kDistinctDigits = 1024;
 constexpr int kMnistCount = 60'000;
 constexpr std::size_t kMnistBytes = kMnistCount * 28 * 28;
-constexpr double kMostBytes = 4e9;
+constexpr double kMostSampleBytes = 4e9;
 
 template <class Value>
 void repeat(std::vector<Value>& values, const std::vector<Value>& source, std::size_t size) {
@@ -75,8 +75,8 @@ double Workload::flops(Job job) const {
 
 void Workload::resize(Samples& samples, int count) const {
   const std::size_t size = std::size_t{1} * count * source_.shape.size();
-  if (size * size_of(source_.format()) > kMostBytes) {
-    throw Error("{} of these samples would fill over {:.0f} GB", count, kMostBytes / 1e9);
+  if (size * size_of(source_.format()) > kMostSampleBytes) {
+    throw Error("{} of these samples would fill over {:.0f} GB", count, kMostSampleBytes / 1e9);
   }
   repeat(samples.bytes, source_.bytes, size);
   repeat(samples.floats, source_.floats, size);

@@ -41,9 +41,9 @@ void declare_numbers(Flags& flags, const Flag& flag, std::vector<int>& numbers, 
 }
 
 template <class Choice>
-void declare_choices(Flags& flags, Flag flag, const Spellings& names, std::vector<Choice>& chosen) {
+void declare_choices(Flags& flags, Flag flag, Spellings names, std::vector<Choice>& chosen) {
   flag.value = fmt::to_string(fmt::join(names, ","));
-  flags.each(flag, [&chosen, &names, name = flag.name](const std::string& list) {
+  flags.each(flag, [&chosen, names, name = flag.name](const std::string& list) {
     for (const std::string& item : items_of(name, list)) {
       const auto found = std::ranges::find(names, item);
       if (found == names.end()) {
@@ -132,7 +132,8 @@ class Bench : public Command {
       return setting.key == "batch";
     });
     if (recipes_.empty() && !settings_.empty()) recipes_.emplace_back(kDefaultRecipe);
-    for (const std::string& name : recipes_.empty() ? kDefaultRecipes : recipes_) {
+    if (recipes_.empty()) std::ranges::copy(kDefaultRecipes, std::back_inserter(recipes_));
+    for (const std::string& name : recipes_) {
       request_.recipes.push_back(with_settings(load_recipe(name), settings_));
     }
     // A profile is long, so it comes without the tables that were not asked for.

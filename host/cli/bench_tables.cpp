@@ -114,6 +114,7 @@ void show_job(std::span<const Report> reports, const Subject& subject, Job job,
     detailed.insert(results.size() == 1 ? results.front()->cell.batch : main);
   }
   std::vector<Table> tables;
+  tables.reserve(detailed.size() + 1);
   for (const int batch : detailed) tables.push_back(detail_table(columns, batch));
   tables.push_back(sweep_table(columns));
   for (const Table& table : tables) {

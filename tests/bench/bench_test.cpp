@@ -20,10 +20,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-const Setup kCpu{"cpu", 8, Precision::fp32};
-const Setup kCpuMixed{"cpu", 8, Precision::mixed};
-const Setup kGpu{"cuda:0", 0, Precision::fp32};
-const Setup kGpuMixed{"cuda:0", 0, Precision::mixed};
+Setup cpu_fp32() { return {"cpu", 8, Precision::fp32}; }
+Setup cpu_mixed() { return {"cpu", 8, Precision::mixed}; }
+Setup gpu_fp32() { return {"cuda:0", 0, Precision::fp32}; }
+Setup gpu_mixed() { return {"cuda:0", 0, Precision::mixed}; }
 
 // The times are of batches 1, 16, 256 and 4096.
 void add(Report& report, const Setup& setup, std::initializer_list<double> times) {
@@ -46,11 +46,11 @@ TEST(Timings, InterpolatePercentiles) {
 
 TEST(Headlines, SetLikeAgainstLikeAndBestAgainstBest) {
   Report report;
-  add(report, kCpu, {10, 40, 600, 9000});
+  add(report, cpu_fp32(), {10, 40, 600, 9000});
   add(report, {"cpu", 1, Precision::fp32}, {10, 40, 2000});
-  add(report, kCpuMixed, {10, 30, 300, 4000});
-  add(report, kGpu, {50, 50, 60, 200});
-  add(report, kGpuMixed, {35, 35, 10, 100});
+  add(report, cpu_mixed(), {10, 30, 300, 4000});
+  add(report, gpu_fp32(), {50, 50, 60, 200});
+  add(report, gpu_mixed(), {35, 35, 10, 100});
   const Headline headline = only_headline(report);
   EXPECT_EQ(headline.batch, 256);
   EXPECT_EQ(headline.fp32_ratio, 10.0);
@@ -61,8 +61,8 @@ TEST(Headlines, SetLikeAgainstLikeAndBestAgainstBest) {
 TEST(Headlines, CountALeadOnlyIfItLasts) {
   const auto crossover = [](std::initializer_list<double> gpu_times) {
     Report report;
-    add(report, kCpu, {10, 20, 30, 40});
-    add(report, kGpu, gpu_times);
+    add(report, cpu_fp32(), {10, 20, 30, 40});
+    add(report, gpu_fp32(), gpu_times);
     return only_headline(report).crossover;
   };
   EXPECT_EQ(crossover({5, 25, 25, 25}), 256);
@@ -73,13 +73,13 @@ TEST(Headlines, CountALeadOnlyIfItLasts) {
 
 TEST(Headlines, NeedARealGpu) {
   Report report;
-  add(report, kCpu, {10, 20});
+  add(report, cpu_fp32(), {10, 20});
   add(report, {kEmulatedDevice}, {5, 5});
   EXPECT_TRUE(headlines_of(report).empty());
 }
 
 TEST(Cells, SweepOnlyTheLeadingSetupsAndLeaveThemForLast) {
-  const std::vector<bench::Setup> setups{kCpuMixed, kCpu, {"cpu", 1}, {kEmulatedDevice}};
+  const std::vector<bench::Setup> setups{cpu_mixed(), cpu_fp32(), {"cpu", 1}, {kEmulatedDevice}};
   Request request{.recipes = {{.name = "net", .batch = 64}}, .jobs = {Job::train}};
   const auto batches = [&](const bench::Setup& setup) {
     std::vector<int> found;
@@ -89,13 +89,13 @@ TEST(Cells, SweepOnlyTheLeadingSetupsAndLeaveThemForLast) {
     }
     return found;
   };
-  EXPECT_THAT(batches(kCpu), ElementsAre(64, -1, -4, -16, -256, -1024, -4096));
+  EXPECT_THAT(batches(cpu_fp32()), ElementsAre(64, -1, -4, -16, -256, -1024, -4096));
   EXPECT_THAT(batches(setups[2]), ElementsAre(64));
   EXPECT_THAT(batches(setups[3]), ElementsAre(1));
   request.sweep = Sweep::all;
   EXPECT_THAT(batches(setups[2]), ElementsAre(64, 1, 4, 16, 256, 1024, 4096));
   request.batches = {5, 7, 5};
-  EXPECT_THAT(batches(kCpu), ElementsAre(5, 7));
+  EXPECT_THAT(batches(cpu_fp32()), ElementsAre(5, 7));
 }
 
 TEST(Agreements, FailOnOtherWeightsAWrongGradientOrNaN) {
@@ -107,7 +107,7 @@ TEST(Agreements, FailOnOtherWeightsAWrongGradientOrNaN) {
   };
   const Answers reference = answers(Precision::fp32);
   const auto holds = [&](const Answers& tried) {
-    return agreement_of("net", kCpuMixed, tried, reference).holds();
+    return agreement_of("net", cpu_mixed(), tried, reference).holds();
   };
   Answers tried = answers(Precision::automatic);
   EXPECT_TRUE(holds(tried));
@@ -162,8 +162,8 @@ TEST(Benchmarks, StopWhenAsked) {
 
 TEST(ReportFiles, ComeBackWholeAndKeepTextAsText) {
   Report report{.hardware = {{"cuda:0", 0, "=GPU, \"big\"", 0.5, 100.0}}};
-  add(report, kGpu, {10, 20});
-  add(report, kCpu, {15, 45});
+  add(report, gpu_fp32(), {10, 20});
+  add(report, cpu_fp32(), {15, 45});
   report.results[0].queued = 4.0;
   report.results[0].profile = {{"1: dense 10", "matrix product", "forward", 3.0, 99.0}};
   report.omissions = {{report.results[0].cell, "no room"}};
@@ -181,7 +181,7 @@ TEST(ReportFiles, ComeBackWholeAndKeepTextAsText) {
 
 TEST(ReportFiles, AreRefusedWithTheCause) {
   Report report;
-  add(report, kCpu, {10});
+  add(report, cpu_fp32(), {10});
   const ScratchFolder folder;
   const auto expect_refusal = [&](const char* pointer, const nlohmann::ordered_json& value,
                                   const char* cause) {

@@ -187,7 +187,7 @@ class BenchTab final : public Tab {
     draw_text(middle.cut_top(px(24), px(14)),
               running
                   ? "Other work on this machine, training here included, will show in the times."
-                  : "Run times this network on each device, from batch 1 to 4096, in seconds.",
+                  : "Time this network on each device, from batch 1 to 4096. It takes seconds.",
               style::kMuted, kCenter);
     if (running) progress_bar(middle.centered(px(320, 6)), task_.fraction());
   }
