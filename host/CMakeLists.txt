@@ -13,7 +13,7 @@ pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL lept libexif libtiff-
 
 digitlab_embed("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 digitlab_sources(sources support model plan runtime runtime/cpu dataset ink insight train bench
-                 exchange exchange/onnx)
+                 exchange exchange/onnx studio)
 add_library(digitlab_host STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 target_compile_definitions(digitlab_host PUBLIC DIGITLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(digitlab_host

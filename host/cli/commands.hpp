@@ -9,6 +9,7 @@ namespace digitlab::cli {
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> eval_command();
 std::unique_ptr<Command> predict_command();
+std::unique_ptr<Command> teach_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> inspect_command();

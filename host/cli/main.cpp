@@ -15,9 +15,9 @@ int main(int argc, char** argv) {
                       "  digitlab predict photo.jpg      read a handwritten number\n"
                       "  digitlab view                   draw a digit, and watch every neuron\n"
                       "  digitlab train --help           all of a command's flags"};
-  const std::array commands{train_command(),   eval_command(),  predict_command(),
-                            compare_command(), bench_command(), inspect_command(),
-                            convert_command(), doctor_command()};
+  const std::array commands{train_command(),   eval_command(),    predict_command(),
+                            teach_command(),   compare_command(), bench_command(),
+                            inspect_command(), convert_command(), doctor_command()};
   const About viewer{"view", "Open the viewer; so does giving no command"};
   return run_program(program, commands, {&viewer, 1}, argc, argv);
 }

@@ -58,6 +58,15 @@ Drawing parse_drawing(std::string_view line) {
   return drawing;
 }
 
+std::string labelled_line(json record, const std::string& label) {
+  if (!label.empty()) {
+    int number = 0;
+    std::from_chars(label.data(), label.data() + label.size(), number);
+    record["label"] = parse_label(number) == label ? json(number) : json(label);
+  }
+  return record.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace
 
 bool has_points(std::span<const Stroke> strokes) {
@@ -93,7 +102,10 @@ bool is_stroke_file(const std::filesystem::path& path) {
 }
 
 std::vector<Drawing> read_drawings(const std::filesystem::path& path) {
-  const std::string contents = read_file(path, kLargestFile);
+  return parse_drawings(read_file(path, kLargestFile), path);
+}
+
+std::vector<Drawing> parse_drawings(std::string_view contents, const std::filesystem::path& path) {
   std::vector<Drawing> drawings;
   int number = 0;
   for (const auto range : contents | std::views::split('\n')) {
@@ -113,17 +125,15 @@ std::vector<Drawing> read_drawings(const std::filesystem::path& path) {
 
 std::string drawing_line(const Drawing& drawing) {
   json record{{"version", kFormatVersion}, {"strokes", json::array()}};
-  const std::string& label = drawing.label;
-  if (!label.empty()) {
-    int number = 0;
-    std::from_chars(label.data(), label.data() + label.size(), number);
-    record["label"] = parse_label(number) == label ? json(number) : json(label);
-  }
   for (const Stroke& stroke : drawing.strokes) {
     json& points = record["strokes"].emplace_back(json::array());
     for (const PenPoint& point : stroke) points.push_back({point.x, point.y});
   }
-  return record.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+  return labelled_line(std::move(record), drawing.label);
+}
+
+std::string relabelled_line(std::string_view line, const std::string& label) {
+  return labelled_line(json::parse(line), label);
 }
 
 }  // namespace digitlab

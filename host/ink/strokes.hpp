@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace digitlab {
@@ -46,7 +47,13 @@ bool is_stroke_file(const std::filesystem::path& path);
 // A .jsonl file has one drawing a line: {"label": 7, "strokes": [[[x, y], ...], ...]}.
 std::vector<Drawing> read_drawings(const std::filesystem::path& path);
 
+// The same from a file's contents. `path` is what messages call it.
+std::vector<Drawing> parse_drawings(std::string_view contents, const std::filesystem::path& path);
+
 // One line of such a file, with its line end.
 std::string drawing_line(const Drawing& drawing);
+
+// A valid line with another label, and all its other keys.
+std::string relabelled_line(std::string_view line, const std::string& label);
 
 }  // namespace digitlab

@@ -93,20 +93,31 @@ bool same_settings(const Recipe& a, const Recipe& b) {
                              [&](const RecipeKey& key) { return key.get(a) == key.get(b); });
 }
 
-std::string train_command(const Recipe& recipe) {
-  const Recipe base = base_of(recipe);
+std::vector<Setting> settings_to_reach(
+    const Recipe& recipe, const std::function<Recipe(std::span<const Setting>)>& outcome) {
   const Recipe wanted = with_optimizer_defaults(recipe);
-  std::string command = "digitlab train " + base.name;
   std::vector<Setting> settings;
-  Recipe reached = with_optimizer_defaults(base);
+  Recipe reached = with_optimizer_defaults(outcome(settings));
   for (const RecipeKey& key : recipe_keys()) {
     const std::string value = key.get(wanted);
     if (value == key.get(reached)) continue;
     settings.push_back({std::string(key.name), value});
-    reached = with_optimizer_defaults(with_settings(base, settings));
-    command += flags_for(key, value);
+    reached = with_optimizer_defaults(outcome(settings));
   }
-  return command;
+  return settings;
+}
+
+std::string as_flags(std::span<const Setting> settings) {
+  std::string flags;
+  for (const Setting& setting : settings)
+    flags += flags_for(recipe_key(setting.key), setting.value);
+  return flags;
+}
+
+std::string train_command(const Recipe& recipe) {
+  const Recipe base = base_of(recipe);
+  const auto outcome = [&](std::span<const Setting> some) { return with_settings(base, some); };
+  return "digitlab train " + base.name + as_flags(settings_to_reach(recipe, outcome));
 }
 
 }  // namespace digitlab

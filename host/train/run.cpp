@@ -153,7 +153,7 @@ std::filesystem::path Run::save(const Model& model, Saving saving) {
     } catch (const Error&) {
       outcome = "Your model folder cannot take it either";
     }
-    throw Error("{}. {}", error.what(), outcome);
+    throw SaveError("{}. {}", error.what(), outcome);
   }
 }
 

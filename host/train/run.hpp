@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/support/error.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/train/evaluation.hpp"
 #include "host/train/learning_curve.hpp"
@@ -17,6 +18,12 @@
 namespace digitlab {
 
 inline constexpr std::int64_t kAllSteps = std::numeric_limits<std::int64_t>::max();
+
+// A model could not be written. Its run is unharmed, and may go on or try again.
+class SaveError : public Error {
+ public:
+  using Error::Error;
+};
 
 struct TestScore {
   std::string name;

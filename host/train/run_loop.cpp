@@ -25,14 +25,13 @@ std::string report(Run& run, const Score& score, double seconds) {
   return line + fmt::format("  {:6.1f} s", seconds);
 }
 
-// Whole epochs.
+}  // namespace
+
 std::int64_t steps_between_reports(const Trainer& trainer) {
   constexpr std::int64_t kMostReports = 20;
   const std::int64_t epoch = trainer.steps_per_epoch();
   return epoch * ((trainer.total_steps() - 1) / (epoch * kMostReports) + 1);
 }
-
-}  // namespace
 
 Stretch train_until(Run& run, std::int64_t last_step, Reporter& reporter) {
   const Trainer& trainer = run.trainer();

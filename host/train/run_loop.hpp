@@ -12,6 +12,9 @@ struct Stretch {
   double seconds = 0.0;  // Run::seconds() before it, and wall time until its last step was done
 };
 
+// Whole epochs, and enough of them that a run has at most twenty reports.
+std::int64_t steps_between_reports(const Trainer& trainer);
+
 // Drives a run until `last_step`, its end or a stop request. It shows progress, and notes the loss
 // and accuracy every epoch or few, on the validation split too if there is one.
 Stretch train_until(Run& run, std::int64_t last_step, Reporter& reporter);
