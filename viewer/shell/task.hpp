@@ -31,6 +31,9 @@ class Task {
     });
   }
 
+  // Unlike cancel(), it does not wait.
+  void request_stop() { thread_.request_stop(); }
+
   void cancel() {
     thread_ = {};
     result_ = {};

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "host/model/model_file.hpp"
+#include "host/model/model_store.hpp"
+#include "viewer/draw/model_picker.hpp"
+#include "viewer/shell/app.hpp"
+
+namespace digitlab::viewer {
+
+// The model that the Data tab studies and teaches.
+class ChosenModel {
+ public:
+  // It begins as the Draw tab's first.
+  explicit ChosenModel(App& app) : app_(app) {
+    const std::vector<std::string>& named = app.options.models;
+    if (named.empty() || !app.messages.attempt([&] { open(named.front()); })) {
+      open(std::string(kShippedModel));
+    }
+  }
+
+  void show_picker(Rect area) {
+    ImGui::SetCursorScreenPos(area.min);
+    if (const auto source = picker_.show(name(), area.width())) {
+      app_.messages.attempt([&] { open(*source); });
+    }
+  }
+
+  const std::shared_ptr<const Model>& model() const { return model_; }
+  const std::filesystem::path& file() const { return file_; }
+  std::string name() const { return file_.stem().string(); }
+
+ private:
+  void open(const std::string& source) {
+    const std::filesystem::path file = find_model(source);
+    model_ = std::make_shared<const Model>(load_model(file));
+    file_ = std::filesystem::absolute(file);
+  }
+
+  App& app_;
+  std::shared_ptr<const Model> model_;
+  std::filesystem::path file_;
+  ModelPicker picker_;
+};
+
+}  // namespace digitlab::viewer

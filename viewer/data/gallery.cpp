@@ -1,0 +1,86 @@
+#include "viewer/data/gallery.hpp"
+
+#include <cmath>
+
+#include "host/ink/normalize.hpp"
+#include "host/insight/blocks.hpp"
+#include "viewer/widgets/fields.hpp"
+
+namespace digitlab::viewer {
+namespace {
+
+constexpr float kSide = 56;
+constexpr float kCaptionHeight = 18;
+constexpr float kGap = 6;
+
+// A bar for each feature, on a scale that squeezes large values.
+void draw_features(Rect area, std::span<const float> features) {
+  constexpr std::size_t kMostBars = 16;
+  fill(area, color::kPaper, px(6));
+  area = area.inset(px(6));
+  features = features.first(std::min(features.size(), kMostBars));
+  const float width = area.width() / static_cast<float>(features.size());
+  const float middle = area.center().y;
+  for (const float value : features) {
+    const Rect column = area.cut_left(width);
+    const float end = middle - area.height() / 2 * value / (1 + std::abs(value));
+    fill({{column.min.x, std::min(middle, end)}, {column.max.x - 1, std::max(middle, end) + 1}},
+         value < 0 ? color::kCool : color::kWarm);
+  }
+}
+
+}  // namespace
+
+void Gallery::draw_sample(Rect area, const Samples& samples, int place) {
+  const std::size_t size = samples.shape.size();
+  if (samples.bytes.empty())
+    return draw_features(area, std::span(samples.floats).subspan(place * size, size));
+  if (!is_picture(samples.shape)) return fill(area, color::kPaper, px(6));
+  if (images_used_ == images_.size()) images_.emplace_back();
+  Image& image = images_[images_used_++];
+  const InkImage ink =
+      input_image(std::span(samples.bytes).subspan(place * size, size), samples.shape);
+  image.set_ink(ink.width, ink.height, ink.pixels);
+  image.draw(area, px(6));
+}
+
+std::optional<int> Gallery::show(Rect area, const Samples& samples, std::span<const int> places,
+                                 const std::function<TileText(int)>& describe, bool scrolls) {
+  const int columns = std::max(1, static_cast<int>((area.width() + px(kGap)) / px(kSide + kGap)));
+  const ImVec2 pitch{columns > 1 ? std::floor((area.width() - px(kSide)) / (columns - 1)) : 0,
+                     std::floor(px(kSide + kCaptionHeight + kGap))};
+  int rows = ceil_div(static_cast<int>(places.size()), columns);
+  if (!scrolls) rows = std::min(rows, static_cast<int>((area.height() + px(kGap)) / pitch.y));
+
+  // The scroll bar lies in the card's margin.
+  ImGui::SetCursorScreenPos(area.min);
+  if (std::exchange(to_top_, false)) ImGui::SetNextWindowScroll({0, 0});
+  ImGui::BeginChild("gallery", area.size() + px(14, 0));
+  const ImVec2 origin = reserve({area.width(), std::max(0.0f, rows * pitch.y - px(kGap))}).min;
+  const int first = columns * static_cast<int>(ImGui::GetScrollY() / pitch.y);
+  const int in_sight = columns * (2 + static_cast<int>(area.height() / pitch.y));
+  const int end = std::min({first + in_sight, rows * columns, static_cast<int>(places.size())});
+  std::optional<int> clicked;
+  images_used_ = 0;
+  for (int i = first; i < end; ++i) {
+    const int row = i / columns;
+    const ImVec2 corner = origin + pitch * ImVec2(i % columns, row);
+    Rect tile{corner, corner + px(kSide, kSide + kCaptionHeight)};
+    const TileText text = describe(places[i]);
+    ImGui::SetCursorScreenPos(corner);
+    ImGui::PushID(i);
+    if (ImGui::InvisibleButton("tile", tile.size())) clicked = places[i];
+    ImGui::PopID();
+    const Rect picture = tile.cut_top(px(kSide));
+    draw_sample(picture, samples, places[i]);
+    if (text.chosen || ImGui::IsItemHovered())
+      outline(picture, color::kAccent, px(6), px(text.chosen ? 2 : 1));
+    draw_text(tile, text.caption, {Font::regular, 13, text.wrong ? color::kBad : color::kMuted},
+              kCenter);
+    hint(text.explanation);
+  }
+  ImGui::EndChild();
+  return clicked;
+}
+
+}  // namespace digitlab::viewer

@@ -1,0 +1,112 @@
+#include "viewer/train/key_fields.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "host/dataset/catalogue.hpp"
+#include "host/studio/drawing_set.hpp"
+#include "host/support/words.hpp"
+#include "viewer/widgets/fields.hpp"
+
+namespace digitlab::viewer {
+namespace {
+
+// Where the sliders end. The keys allow more, which Ctrl+click lets the user type.
+const std::map<std::string_view, float> kSliderEnds{
+    {"rotation", 45}, {"shift", 6},     {"scale", 0.5f}, {"shear", 45},
+    {"elastic", 4},   {"thickness", 1}, {"noise", 1}};
+
+const std::map<std::string_view, std::string_view> kPlainNames{{"lr", "learning rate"},
+                                                               {"adam-lr", "Adam's rate"},
+                                                               {"optimizer", "rule"},
+                                                               {"schedule", "shape"},
+                                                               {"binarize", "black and white"}};
+
+// Draws a row's name, and returns the place of its control, where it leaves the cursor.
+Rect begin_row(std::string_view name, std::string_view help) {
+  std::string words(kPlainNames.contains(name) ? kPlainNames.at(name) : name);
+  std::ranges::replace(words, '-', ' ');
+  words[0] = static_cast<char>(std::toupper(words[0]));
+  Rect row = remaining().cut_top(ImGui::GetFrameHeight());
+  draw_text(reserve({px(124), row.height()}), words, style::kMuted);
+  hint(fmt::format("{}\n--{}", help, name));
+  row.cut_left(px(128));
+  ImGui::SetCursorScreenPos(row.min);
+  return row;
+}
+
+std::optional<std::string> show_choices(float width, std::span<const std::string> choices,
+                                        const std::string& value) {
+  std::optional<std::string> chosen;
+  if (!begin_dropdown("choices", value, width)) return chosen;
+  for (const std::string& choice : choices) {
+    if (ImGui::Selectable(choice.c_str(), choice == value)) chosen = choice;
+  }
+  ImGui::EndPopup();
+  return chosen;
+}
+
+std::optional<std::string> show_sets(float width, const std::string& value) {
+  const std::vector<std::string> sources = split_words(value, "\n");
+  std::vector<std::string> names;
+  names.reserve(sources.size());
+  for (const std::string& source : sources)
+    names.push_back(std::filesystem::path(source).filename());
+  std::optional<std::string> chosen;
+  if (!begin_dropdown("sets", names.empty() ? "default" : fmt::to_string(fmt::join(names, " + ")),
+                      width)) {
+    return chosen;
+  }
+  const auto take = [&](const std::string& source) {
+    chosen = ImGui::GetIO().KeyCtrl ? value + '\n' + source : source;
+    ImGui::CloseCurrentPopup();
+  };
+  const auto offer = [&](const std::string& text, const std::string& source) {
+    if (ImGui::Selectable(text.c_str(), std::ranges::count(sources, source) != 0)) take(source);
+  };
+  if (ImGui::Selectable("default", sources.empty())) chosen = "";
+  for (const std::string& name : dataset_names()) offer(name, name);
+  offer("my drawings", own_drawings_file().string());
+  const auto path = text_field("##path", reserve(px(230, 30)), "", "Path of a file or folder");
+  if (path && !path->empty()) take(std::filesystem::absolute(*path).string());
+  label("Hold Ctrl to join a set to the others.", style::kCaption.in(color::kFaint));
+  ImGui::EndPopup();
+  return chosen;
+}
+
+std::optional<std::string> show_control(Rect area, const RecipeKey& key, const std::string& value) {
+  if (key.kind == KeyKind::choice) return show_choices(area.width(), key.choices, value);
+  if (key.kind == KeyKind::sets) return show_sets(area.width(), value);
+  if (key.kind == KeyKind::flag) {
+    bool on = value == "true";
+    return toggle("##flag", on) ? std::optional(fmt::to_string(on)) : std::nullopt;
+  }
+  const auto end = kSliderEnds.find(key.name);
+  if (end == kSliderEnds.end()) return text_field("##value", area, value);
+  float number = spelled_number<float>(value).value_or(0.0f);
+  ImGui::SetNextItemWidth(area.width());
+  if (!ImGui::SliderFloat("##slider", &number, 0, end->second, end->second > 10 ? "%.0f°" : "%.2f"))
+    return std::nullopt;
+  return fmt::to_string(number);
+}
+
+}  // namespace
+
+std::optional<std::string> show_key_field(const RecipeKey& key, const Recipe& recipe) {
+  ImGui::PushID(&key);
+  std::optional<std::string> changed =
+      show_control(begin_row(key.name, key.help), key, key.get(with_optimizer_defaults(recipe)));
+  ImGui::PopID();
+  return changed;
+}
+
+void show_device_field(std::string& device) {
+  const std::string choices[] = {"auto", "cpu", "cuda"};
+  const Rect area = begin_row("device", "auto takes a usable GPU, else the CPU");
+  device = show_choices(area.width(), choices, device).value_or(device);
+}
+
+}  // namespace digitlab::viewer

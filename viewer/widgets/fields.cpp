@@ -1,0 +1,98 @@
+#include "viewer/widgets/fields.hpp"
+
+#include <imgui_stdlib.h>
+
+#include "viewer/shell/pacing.hpp"
+
+namespace digitlab::viewer {
+
+std::optional<std::string> text_field(const char* id, Rect area, std::string text,
+                                      const char* when_empty) {
+  const ImVec2 padding{px(8), std::floor((area.height() - ImGui::GetFontSize()) / 2)};
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, padding);
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::SetNextItemWidth(area.width());
+  ImGui::InputTextWithHint(id, when_empty, &text, ImGuiInputTextFlags_AutoSelectAll);
+  ImGui::PopStyleVar();
+  if (!ImGui::IsItemDeactivatedAfterEdit()) return std::nullopt;
+  return text;
+}
+
+bool button_at(Rect area, const char* text, bool enabled) {
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::BeginDisabled(!enabled);
+  const bool clicked = ImGui::Button(text, area.size());
+  ImGui::EndDisabled();
+  return clicked;
+}
+
+bool primary_button_at(Rect area, const char* text, bool enabled) {
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::BeginDisabled(!enabled);
+  const bool clicked = primary_button(text, area.width());
+  ImGui::EndDisabled();
+  return clicked;
+}
+
+bool icon_button_at(Rect area, Icon icon, const char* tip, bool enabled) {
+  const float side = std::min({area.width(), area.height(), ImGui::GetFrameHeight()});
+  ImGui::SetCursorScreenPos(area.centered({side, side}).min);
+  ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, (side - ImGui::GetFontSize()) / 2);
+  const bool clicked = icon_button(icon, tip, false, enabled);
+  ImGui::PopStyleVar();
+  return clicked;
+}
+
+bool choice_at(const char* id, Rect area, bool chosen, ImU32 resting) {
+  if (area.width() < 1 || area.height() < 1) return false;
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::SetNextItemAllowOverlap();
+  const bool clicked = ImGui::InvisibleButton(id, area.size());
+  const ImU32 unchosen = ImGui::IsItemHovered() ? color::kControl : resting;
+  fill(area, chosen ? mix(color::kRaised, color::kAccent, 0.12f) : unchosen, px(8));
+  if (chosen) outline(area, faded(color::kAccent, 0.55f), px(8), px(1));
+  return clicked;
+}
+
+void paragraph_at(Rect& area, std::string_view text, const TextStyle& look) {
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + area.width());
+  label(text, look);
+  ImGui::PopTextWrapPos();
+  area.cut_top(ImGui::GetItemRectSize().y, px(10));
+}
+
+void draw_placeholder(Rect area, std::string_view text) {
+  const TextStyle look = style::kMuted.in(color::kFaint);
+  if (text_size(text, look).x <= area.width()) return draw_text(area, text, look, kCenter);
+  const float lines = std::ceil(text_size(text, look).x / (0.85f * area.width()));
+  area = area.centered({area.width(), lines * px(look.size)});
+  paragraph_at(area, text, look);
+}
+
+void show_command(Rect row, const std::string& command) {
+  constexpr float kTickSeconds = 1.5f;
+  fill(row, color::kPaper, px(7));
+  const ImGuiID id = ImGui::GetID("copied at");
+  const auto now = static_cast<float>(ImGui::GetTime());
+  const float left = ImGui::GetStateStorage()->GetFloat(id, -kTickSeconds) + kTickSeconds - now;
+  if (left > 0) wake_in(left);
+  if (icon_button_at(row.cut_right(row.height(), px(2)), left > 0 ? Icon::tick : Icon::copy,
+                     "Copy the command")) {
+    ImGui::SetClipboardText(command.c_str());
+    ImGui::GetStateStorage()->SetFloat(id, now);
+  }
+  draw_text(row.cut_left(px(26)), "$", style::kCaption.in(color::kFaint), kCenter);
+  // A flag's two hyphens would run together into a dash.
+  std::string spaced;
+  for (const char c : command) {
+    if (c == '-' && spaced.ends_with('-')) spaced += "\u200a";
+    spaced += c;
+  }
+  draw_text(row, spaced, style::kCaption);
+  ImGui::SetCursorScreenPos(row.min);
+  ImGui::Dummy(row.size());
+  hint("The same on the command line:\n" + command);
+}
+
+}  // namespace digitlab::viewer
