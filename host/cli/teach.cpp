@@ -2,8 +2,9 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/framework/device_flags.hpp"
+#include "host/cli/framework/model_flags.hpp"
 #include "host/cli/framework/wording.hpp"
-#include "host/model/model_file.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/studio/drawing_set.hpp"
 #include "host/studio/fine_tuning.hpp"
 #include "host/support/error.hpp"
@@ -45,6 +46,7 @@ class Teach : public Command {
                drawings_);
     flags.text({"--model", "NAME|FILE", "The model to start from (default: handwriting)"}, model_);
     flags.text({"--out", "FILE", "Where to save (default: a new name in your model folder)"}, out_);
+    declare_pixel_scale(flags, pixel_scale_);
     declare_device_flags(flags, device_);
   }
 
@@ -58,7 +60,7 @@ class Teach : public Command {
     const std::filesystem::path file = find_model(model_);
     const OpenedDevice device = device_.open();
     const FineTuning tuning = fine_tune(
-        *device.backend, device_.execution, load_model(file), drawings_,
+        *device.backend, device_.execution, open_model(file, pixel_scale_, terminal), drawings_,
         out_.empty() ? fine_tuned_destination(file) : ModelDestination::file(out_), terminal);
     show(tuning, terminal);
     if (terminal.wants_json()) {
@@ -76,6 +78,7 @@ class Teach : public Command {
   std::string drawings_;
   std::string model_{kShippedModel};
   std::string out_;
+  PixelScale pixel_scale_ = PixelScale::automatic;
   DeviceChoice device_;
 };
 

@@ -65,9 +65,8 @@ bool knows_scribbles(const Model& model) {
 
 Samples ordinary_samples(const Model& model, bool has_mnist, Reporter& reporter) {
   constexpr int kUnusedStream = 2;
- const int usual = kMnistSamples * helpings_for(model.network);
-  Samples samples =
-      synthetic_digits(kUnusedStream, kSyntheticSamples + (has_mnist ? 0 : usual));
+  const int usual = kMnistSamples * helpings_for(model.network);
+  Samples samples = synthetic_digits(kUnusedStream, kSyntheticSamples + (has_mnist ? 0 : usual));
   if (has_mnist) {
     append(samples, sample_of(load_dataset(std::string(kMnist), reporter).train, usual));
   }
@@ -108,7 +107,7 @@ FineTuning fine_tune(Backend& backend, const Execution& execution, const Model& 
   const auto [taught, held_back] = taught_and_held_back(data->train);
   data->train = ordinary_samples(model, has_mnist, reporter);
   const int wanted = kDrawingSamples * helpings_for(model.network);
- for (int count = 0; count < wanted; count += taught.count()) append(data->train, taught);
+  for (int count = 0; count < wanted; count += taught.count()) append(data->train, taught);
   data->name = tuning.reference_name + '+' + data->name;
   data->sources.insert(data->sources.begin(), tuning.reference_name);
   if (knows_scribbles(model)) data->sources.emplace_back(kScribbles);

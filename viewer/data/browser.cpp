@@ -139,7 +139,7 @@ void Browser::show_filters(Rect row, const SetStudy& study) {
 
 void Browser::show_mistakes(Rect area) {
   const bool scored = shown_ && shown_->score.total > 0;
-  {
+  if (!shown_ || scored) {
     const Card card("mistakes", area.cut_bottom(px(140), gutter()), "MOST CONFIDENT MISTAKES");
     if (scored && shown_->mistakes.empty()) draw_placeholder(remaining(), "It makes none.");
     if (scored) show_gallery(mistakes_, remaining(), shown_->study, shown_->mistakes, false);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "host/model/model_file.hpp"
+#include "host/exchange/exchange.hpp"
 #include "host/model/model_store.hpp"
 #include "viewer/draw/model_picker.hpp"
 #include "viewer/shell/app.hpp"
@@ -32,10 +32,19 @@ class ChosenModel {
   const std::filesystem::path& file() const { return file_; }
   std::string name() const { return file_.stem().string(); }
 
+  // As --model takes it.
+  std::string source() const {
+    const auto is_it = [this](const StoredModel& model) { return model.name == name(); };
+    const std::vector<StoredModel> stored = list_models();
+    const auto found = std::ranges::find_if(stored, is_it);
+    return found != stored.end() && found->path == file_ ? name() : file_.string();
+  }
+
  private:
   void open(const std::string& source) {
     const std::filesystem::path file = find_model(source);
-    model_ = std::make_shared<const Model>(load_model(file));
+    Reporter silent;
+    model_ = std::make_shared<const Model>(open_model(file, PixelScale::automatic, silent));
     file_ = std::filesystem::absolute(file);
   }
 

@@ -81,7 +81,9 @@ class DataTab : public Tab {
   void show_modes(Rect area, Panels& panels) {
     const Card card("modes", area);
     int mode = teaches_ ? 1 : 0;
-    if (!segmented("mode", kModes, mode, px(114)) && !pressed(ImGuiKey_V)) return;
+    if (!segmented("mode", kModes, mode, std::floor(remaining().width() / 2)) &&
+        !pressed(ImGuiKey_V))
+      return;
     teaches_ = !teaches_;
     if (teaches_) panels.teacher.reload();
     if (panels.sets.source() == own_drawings_file()) panels.browser.reload();

@@ -52,7 +52,7 @@ void Teacher::show_canvas(Rect area) {
   hint("Ask for each digit in turn (A)");
   if (!guided_) return;
   const bool drawn = !canvas_.sketch().is_blank();
-  const std::string keep = fmt::format("Keep this {} (Space)###keep", asked);
+  const std::string keep = fmt::format("Keep it as {} (Space)###keep", asked);
   if (primary_button_at(row.cut_right(px(180)), keep.c_str(), drawn) ||
       (drawn && (pressed(ImGuiKey_Space) || pressed(ImGuiKey_Enter)))) {
     label_with(asked);

@@ -44,13 +44,13 @@ void TuningCard::update() {
 
 void TuningCard::start(const DrawingSet& drawings) {
   outcome_.reset();
-  task_.start([model = model_.model(), file = model_.file(), set = drawings.file(),
-               choice = app_.options.device](Reporter& reporter) {
+  task_.start([model = model_.model(), file = model_.file(), source = model_.source(),
+               set = drawings.file(), choice = app_.options.device](Reporter& reporter) {
     give_way_to_window();
     const OpenedDevice device = choice.open();
     return Outcome{fine_tune(*device.backend, choice.execution, *model, set,
                              fine_tuned_destination(file), reporter),
-                   "digitlab teach --model " + shell_word(file.string()) +
+                   "digitlab teach --model " + shell_word(source) +
                        device_flags(device.backend->info(), choice.execution)};
   });
 }

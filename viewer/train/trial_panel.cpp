@@ -161,6 +161,11 @@ void TrialPanel::draw_answers(Rect area, const Workspace& workspace, const Focus
                                       ? "Click a point of the plane."
                                       : "The answer appears as you draw.");
   }
+  // Beside the plane, the chosen model's answers take the colours of its regions.
+  const auto tint = [&](const Slot& slot, int label) {
+    return &slot == &chosen && in_plane(own.model->network.input()) ? class_color(label)
+                                                                    : color_of(slot);
+  };
   const float confidence = std::ranges::max(own.chances);
   Rect top = area.cut_top(std::clamp(area.height() * 0.3f, px(52), px(84)), px(10));
   const std::string guess = answer(chosen);
@@ -168,7 +173,8 @@ void TrialPanel::draw_answers(Rect area, const Workspace& workspace, const Focus
   fill(box, color::kPaper, px(10));
   draw_text(box, guess,
             {Font::medium, guess.size() > 2 ? 16.0f : std::floor(box.height() / px(10)) * 8,
-             mix(color::kFaint, color_of(chosen), std::clamp(confidence, 0.0f, 1.0f))},
+             mix(color::kFaint, tint(chosen, largest(own.chances, 1).front()),
+                 std::clamp(confidence, 0.0f, 1.0f))},
             kCenter);
   top = top.centered({top.width(), px(42)});
   draw_text(top.cut_top(px(24)), fmt::format("{:.0f}% likely", std::floor(100 * confidence)),
@@ -197,7 +203,7 @@ void TrialPanel::draw_answers(Rect area, const Workspace& workspace, const Focus
     for (const Slot* rival : rivals) {
       Rect bar = column.cut_left(each);
       const float chance = trials_.at(rival->color).chances[label];
-      if (chance > 0.004f) fill(bar.cut_bottom(bar.height() * chance), color_of(*rival), px(3));
+      if (chance > 0.004f) fill(bar.cut_bottom(bar.height() * chance), tint(*rival, label), px(3));
     }
   }
 }
