@@ -9,7 +9,6 @@
 #include "host/dataset/scribbles.hpp"
 #include "host/dataset/synthetic.hpp"
 #include "host/ink/normalize.hpp"
-#include "host/insight/exciting_samples.hpp"
 #include "host/studio/core_turn.hpp"
 #include "host/studio/data_glimpse.hpp"
 #include "host/train/run.hpp"
@@ -48,12 +47,19 @@ int helpings_for(const Network& network) {
   return static_cast<int>(std::clamp<std::int64_t>(kMultiplyAdds / network.multiply_adds(), 1, 4));
 }
 
+void add_copy(Samples& to, const Samples& from, int place) {
+  const std::size_t size = from.shape.size();
+  std::ranges::copy(std::span(from.bytes).subspan(place * size, size),
+                    std::back_inserter(to.bytes));
+  to.labels.push_back(from.labels[place]);
+}
+
 // Drawings keep their side as more are added, so a second fine-tuning is measured fairly too.
 std::pair<Samples, Samples> taught_and_held_back(const Samples& drawings) {
   std::pair<Samples, Samples> sides{{.shape = drawings.shape}, {.shape = drawings.shape}};
   std::map<int, int> seen;
   for (int i = 0; i < drawings.count(); ++i) {
-    append(seen[drawings.labels[i]]++ % 4 == 2 ? sides.second : sides.first, some_of(drawings, i));
+    add_copy(seen[drawings.labels[i]]++ % 4 == 2 ? sides.second : sides.first, drawings, i);
   }
   return sides;
 }
@@ -106,8 +112,8 @@ FineTuning fine_tune(Backend& backend, const Execution& execution, const Model& 
   }
   const auto [taught, held_back] = taught_and_held_back(data->train);
   data->train = ordinary_samples(model, has_mnist, reporter);
-  const int wanted = kDrawingSamples * helpings_for(model.network);
-  for (int count = 0; count < wanted; count += taught.count()) append(data->train, taught);
+  const int copies = std::max(kDrawingSamples * helpings_for(model.network), taught.count());
+  for (int i = 0; i < copies; ++i) add_copy(data->train, taught, i % taught.count());
   data->name = tuning.reference_name + '+' + data->name;
   data->sources.insert(data->sources.begin(), tuning.reference_name);
   if (knows_scribbles(model)) data->sources.emplace_back(kScribbles);

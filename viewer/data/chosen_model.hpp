@@ -43,8 +43,9 @@ class ChosenModel {
  private:
   void open(const std::string& source) {
     const std::filesystem::path file = find_model(source);
-    Reporter silent;
-    model_ = std::make_shared<const Model>(open_model(file, PixelScale::automatic, silent));
+
+    model_ =
+        std::make_shared<const Model>(open_model(file, app_.options.pixel_scale, app_.messages));
     file_ = std::filesystem::absolute(file);
   }
 

@@ -51,7 +51,7 @@ class DataTab : public Tab {
   }
 
   bool open(const std::filesystem::path& file) override {
-    if (!panels_ || is_picture_file(file) || file.extension() == ".safetensors") return false;
+    if (!panels_ || is_picture_file(file) || format_named_by(file)) return false;
     panels_->sets.choose(file.string());
     teaches_ = false;
     return true;
