@@ -156,6 +156,20 @@ class Scribbler {
   std::uint32_t drawn_ = 0;
 };
 
+// A slim scribble fills in, and looks just like a 1 from a thick pen.
+bool could_be_a_one(const InputBytes& input) {
+  const InkImage image = input_image(input, kMnistShape);
+  int rows = 0;
+  int widest = 0;
+  for (int y = 0; y < image.height; ++y) {
+    const Box row =
+        ink_box(resampled(image, region_of({0, y, image.width, 1}), image.width, 1), 100);
+    rows += !row.empty();
+    widest = std::max(widest, row.width);
+  }
+  return rows > 12 && widest < 10;
+}
+
 }  // namespace
 
 Dataset make_scribbles() {
@@ -166,8 +180,11 @@ Dataset make_scribbles() {
 #pragma omp parallel for
   for (int i = 0; i < kCount; ++i) {
     Scribbler scribbler(i);
-    std::ranges::copy(i % kPairEvery == 0 ? scribbler.pair(digits) : scribbler.scribble(),
-                      &samples.bytes[i * kMnistShape.size()]);
+    InputBytes input;
+    do {
+      input = i % kPairEvery == 0 ? scribbler.pair(digits) : scribbler.scribble();
+    } while (could_be_a_one(input));
+    std::ranges::copy(input, &samples.bytes[i * kMnistShape.size()]);
   }
   return {.train = std::move(samples), .handwriting = true};
 }

@@ -84,7 +84,9 @@ class Hand {
       for (PenPoint& knot : knots) knot = deformed({knot.x + shift.x, knot.y + shift.y});
       strokes.push_back(curve_through(knots));
     }
-    return normalized_strokes(strokes, kMnistShape, kMnistPenWidth * std::exp(0.22 * bell()));
+    // A still wider pen would fill a slim 8 or a small loop, and make it another digit.
+    const double pen = std::min(std::exp(0.22 * bell()), 1.15);
+    return normalized_strokes(strokes, kMnistShape, kMnistPenWidth * pen);
   }
 
  private:

@@ -41,7 +41,7 @@ def test_pendigits_wherever_they_are_drawn(digitlab, tmp_path):
     path = optional_data("strokes/pendigits-test.jsonl")
     records = [json.loads(line) for line in path.read_text().splitlines()]
     result = digitlab.json("predict", path)
-    assert np.mean(np.array(texts(result), int) == [r["label"] for r in records]) >= 0.983
+    assert np.mean(np.array(texts(result), int) == [r["label"] for r in records]) >= 0.986
     assert np.mean([entry["sure"] for entry in result["results"]]) >= 0.95
 
     for record in records:
