@@ -6,9 +6,13 @@
 namespace digitlab {
 namespace {
 
-constexpr int kIntoOutput = 256;  // most of their sources are dark for any one sample
-constexpr int kIntoHidden = 10;
-constexpr std::size_t kFollowed = 24;  // neurons of a layer whose own connections are traced
+constexpr int kIntoOutput = 256;       // most of their sources are dark for any one sample
+constexpr std::size_t kFollowed = 80;  // neurons of a layer whose own connections are traced
+
+int wanted_into_hidden(int layer, std::size_t inputs) {
+  constexpr int kFromInput = 3;  // more would hide the digit
+  return layer == 0 ? kFromInput : std::clamp(static_cast<int>(inputs / 40), 6, 32);
+}
 
 }  // namespace
 
@@ -16,12 +20,13 @@ std::vector<Connection> strongest_connections(const Model& model, int output) {
   const Network& network = model.network;
   std::vector<Connection> connections;
   std::vector<int> targets{output};
-  int wanted = kIntoOutput;
+
   for (int layer = source_layer(network, static_cast<int>(network.layers().size()));
        layer >= 0 && is_fully_connected(network.layers()[layer]);
        layer = source_layer(network, layer)) {
     const PlacedLayer& placed = network.layers()[layer];
     const std::size_t inputs = placed.window.input.size();
+    const int wanted = connections.empty() ? kIntoOutput : wanted_into_hidden(layer, inputs);
     std::vector<int> sources;
     for (const int target : targets) {
       const auto row = placed.weights.of(std::span(model.values)).subspan(target * inputs, inputs);
@@ -36,7 +41,6 @@ std::vector<Connection> strongest_connections(const Model& model, int output) {
       }
     }
     targets = std::move(sources);
-    wanted = kIntoHidden;
   }
   return connections;
 }

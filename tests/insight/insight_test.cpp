@@ -105,7 +105,7 @@ TEST_F(Insight, ANeuronsTermsAddUpToWhatTheDeviceComputed) {
 TEST_F(Insight, ConnectionsLeadBackThroughTheDenseLayersStrongestFirst) {
   const Model& model = dissection_.model();
   const std::vector<Connection> connections = strongest_connections(model, 2);
-  ASSERT_EQ(connections.size(), 6U + 6 * 10);
+  ASSERT_EQ(connections.size(), 6U + 6 * 6);
   const auto row = network().layers().back().weights.of(std::span(model.values)).subspan(2 * 6, 6);
   const float largest = std::max(-std::ranges::min(row), std::ranges::max(row));
   for (int i = 0; i < 6; ++i) {

@@ -17,7 +17,7 @@ float wanted_side(const Block& block, bool is_output, const Sizing& sizing) {
     const auto rows = static_cast<float>(std::min(block.shape.channels, 26));
     return std::min(30 * sizing.unit, sizing.room.y / rows / 1.4f);
   }
-  if (pixels == 1) return std::min(sizing.growth * 1.6f, 17 * sizing.unit);
+  if (pixels == 1) return std::min(sizing.growth * 2.7f, 17 * sizing.unit);
   if (block.level > 0) return std::min(sizing.growth * std::pow(pixels, 0.72f), 96 * sizing.unit);
   const float side = sizing.large_input ? sizing.room.x * 0.2f
                                         : std::min(sizing.growth * 28, sizing.room.x * 0.16f);
@@ -67,7 +67,7 @@ float total_width(const std::vector<TileGrid>& grids) {
 }
 
 // Connections are drawn into dense layers, and need a wider gap than an arrow does.
-float gap_share(const Block& next) { return next.dense ? 3.2f : 1.0f; }
+float gap_share(const Block& next) { return next.dense ? 2.7f : 1.0f; }
 
 }  // namespace
 

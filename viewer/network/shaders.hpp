@@ -126,7 +126,7 @@ void main() {
   float signal = strength * texelFetch(values, neurons.x).r * inverse_range(neurons.y);
   float heard = neurons.z < 0 ? 2.2 : texelFetch(values, neurons.z).r * inverse_range(neurons.w);
   float weight = min(abs(signal * heard), 1.0);
-  tint = vec4(signed_color(signal < 0.0 ? -0.62 : 0.68), 0.08 + 0.72 * weight);
+  tint = vec4(signed_color(signal < 0.0 ? -0.62 : 0.68), 0.06 + 0.74 * weight);
   half_width = (0.4 + 0.6 * weight) * unit;
 
   vec2 from = project(ends.xy);
@@ -135,7 +135,7 @@ void main() {
   vec2 point = from + span * vec2(t * (1.5 + t * (t - 1.5)), t * t * (3.0 - 2.0 * t));
   vec2 along = normalize(span * vec2(1.5 + 3.0 * t * (t - 1.0), 6.0 * t * (1.0 - t)));
   across = (float(gl_VertexID & 1) * 2.0 - 1.0) * (half_width + 0.5);
-  gl_Position = weight < 0.08 ? vec4(2.0, 2.0, 0.0, 1.0)
+  gl_Position = weight < 0.05 ? vec4(2.0, 2.0, 0.0, 1.0)
                               : clip(point + vec2(-along.y, along.x) * across);
 }
 )";
