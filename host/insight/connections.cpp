@@ -7,7 +7,7 @@ namespace digitlab {
 namespace {
 
 constexpr int kIntoOutput = 256;       // most of their sources are dark for any one sample
-constexpr std::size_t kFollowed = 80;  // neurons of a layer whose own connections are traced
+constexpr std::size_t kFollowed = 56;  // neurons of a layer whose own connections are traced
 
 int wanted_into_hidden(int layer, std::size_t inputs) {
   constexpr int kFromInput = 3;  // more would hide the digit

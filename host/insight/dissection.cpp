@@ -18,6 +18,7 @@ Dissection::Dissection(Backend& backend, Model model)
 void Dissection::set_values(std::span<const float> values) {
   model_.values.assign(values.begin(), values.end());
   probe_.set_values(values);
+  connected_output_.reset();
   run();
 }
 
@@ -70,6 +71,13 @@ bool Dissection::is_off(Neuron neuron) const {
 
 int Dissection::answer() const {
   return static_cast<int>(std::ranges::max_element(logits_) - logits_.begin());
+}
+
+const std::vector<Connection>& Dissection::connections() {
+  if (std::exchange(connected_output_, explained_output()) != explained_output()) {
+    connections_ = strongest_connections(model_, explained_output());
+  }
+  return connections_;
 }
 
 void Dissection::apply_lesions(int level) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/insight/neuron.hpp"
+#include "host/insight/connections.hpp"
 #include "host/train/probe.hpp"
 
 namespace digitlab {
@@ -48,6 +48,9 @@ class Dissection {
   int explained_output() const { return chosen_output_.value_or(answer()); }
   double forward_seconds() const { return forward_seconds_; }
 
+  // The strongest into the explained output. They are kept while it and the weights stay.
+  const std::vector<Connection>& connections();
+
   // Grows with every change.
   int revision() const { return revision_; }
 
@@ -63,6 +66,8 @@ class Dissection {
   std::vector<Lesion> lesions_;
   bool wants_gradients_ = false;
   std::optional<int> chosen_output_;
+  std::vector<Connection> connections_;
+  std::optional<int> connected_output_;
   double forward_seconds_ = 0.0;
   int revision_ = 0;
 };

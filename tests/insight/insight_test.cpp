@@ -118,6 +118,18 @@ TEST_F(Insight, ConnectionsLeadBackThroughTheDenseLayersStrongestFirst) {
   EXPECT_EQ(connections[6].from.level, 7);
 }
 
+TEST_F(Insight, KeptConnectionsFollowTheOutputAndTheWeights) {
+  dissection_.want_gradients(true, 1);
+  EXPECT_EQ(dissection_.connections().front().to.index, 1);
+  dissection_.want_gradients(true, 3);
+  const Connection strongest = dissection_.connections().front();
+  EXPECT_EQ(strongest.to.index, 3);
+  std::vector<float> values = dissection_.model().values;
+  network().layers().back().weights.of(std::span(values))[3 * 6 + strongest.from.index] = 0.0f;
+  dissection_.set_values(values);
+  EXPECT_NE(dissection_.connections().front().from, strongest.from);
+}
+
 TEST_F(Insight, SwitchingOffChangesTheAnswerUntilItIsRestored) {
   const std::vector<float> intact = dissection_.logits();
   dissection_.toggle(dissection_.channel_of({3, 4}));

@@ -54,10 +54,8 @@ void NetworkView::refresh(ImVec2 size) {
     names_width = std::max(names_width, text_size(name).x);
   layout_ = lay_out(blocks_of(model.network, wanted.every_layer), size, px(1), wanted.gradients,
                     names_width);
-  std::vector<Connection> connections;
-  if (wanted.connections && !dissection_.is_blank()) {
-    connections = strongest_connections(model, dissection_.explained_output());
-  }
+  std::span<const Connection> connections;
+  if (wanted.connections && !dissection_.is_blank()) connections = dissection_.connections();
   painter_->update(dissection_, layout_, connections);
 }
 

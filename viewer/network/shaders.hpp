@@ -135,7 +135,7 @@ void main() {
   vec2 point = from + span * vec2(t * (1.5 + t * (t - 1.5)), t * t * (3.0 - 2.0 * t));
   vec2 along = normalize(span * vec2(1.5 + 3.0 * t * (t - 1.0), 6.0 * t * (1.0 - t)));
   across = (float(gl_VertexID & 1) * 2.0 - 1.0) * (half_width + 0.5);
-  gl_Position = weight < 0.05 ? vec4(2.0, 2.0, 0.0, 1.0)
+  gl_Position = weight < 0.08 ? vec4(2.0, 2.0, 0.0, 1.0)
                               : clip(point + vec2(-along.y, along.x) * across);
 }
 )";
