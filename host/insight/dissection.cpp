@@ -96,6 +96,12 @@ void Dissection::run() {
   logits_ = probe_.forward(sample_);
   forward_seconds_ = stopwatch.seconds();
   ++revision_;
+  // A logit of 0 could still be the largest, but an output that is off is no answer.
+  const int last_level = static_cast<int>(model_.network.layers().size());
+  const float hopeless = std::ranges::min(logits_) - 100.0f * model_.temperature;
+  for (int output = 0; output < std::ssize(logits_); ++output) {
+    if (is_off({last_level, output})) logits_[output] = hopeless;
+  }
   if (!wants_gradients_) return;
   const auto others = static_cast<float>(logits_.size() - 1);
   std::vector<float> weights(logits_.size(), -1.0f / std::max(others, 1.0f));

@@ -147,6 +147,15 @@ TEST_F(Insight, SwitchingOffChangesTheAnswerUntilItIsRestored) {
   EXPECT_EQ(dissection_.logits(), intact);
 }
 
+TEST_F(Insight, AnOutputThatIsOffLosesEvenToNegativeLogits) {
+  std::vector<float> values = dissection_.model().values;
+  for (float& bias : network().layers().back().biases.of(std::span(values))) bias -= 50.0f;
+  dissection_.set_values(values);
+  const int answer = dissection_.answer();
+  dissection_.toggle({{last_level(), answer}});
+  EXPECT_NE(dissection_.answer(), answer);
+}
+
 TEST_F(Insight, TheInputsGradientPredictsTheChosenClassesLead) {
   const auto lead = [&] {
     const std::vector<float>& logits = dissection_.logits();

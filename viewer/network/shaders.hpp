@@ -95,9 +95,14 @@ in vec2 within;
 out vec4 color;
 
 // Only the differences between logits mean anything, so each is lit by its odds against the best.
+// One that is switched off is exactly 0, and takes no part.
 float odds(float logit) {
+  if (logit == 0.0) return 0.0;
   float best = logit;
-  for (int i = 0; i < shape.z; ++i) best = max(best, texelFetch(values, offset + i).r);
+  for (int i = 0; i < shape.z; ++i) {
+    float other = texelFetch(values, offset + i).r;
+    if (other != 0.0) best = max(best, other);
+  }
   return 0.75 * exp((logit - best) / temperature);
 }
 
