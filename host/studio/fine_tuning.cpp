@@ -47,6 +47,14 @@ int helpings_for(const Network& network) {
   return static_cast<int>(std::clamp<std::int64_t>(kMultiplyAdds / network.multiply_adds(), 1, 4));
 }
 
+void require_known_labels(const std::filesystem::path& drawings, const Model& model) {
+  for (const Drawing& drawing : read_drawings(drawings)) {
+    if (drawing.label.empty() || std::ranges::count(model.classes, drawing.label) != 0) continue;
+    throw Error("{}, line {}: the model does not know the label '{}'", drawings.string(),
+                drawing.line, drawing.label);
+  }
+}
+
 void add_copy(Samples& to, const Samples& from, int place) {
   const std::size_t size = from.shape.size();
   std::ranges::copy(std::span(from.bytes).subspan(place * size, size),
@@ -98,6 +106,7 @@ FineTuning fine_tune(Backend& backend, const Execution& execution, const Model& 
   if (!can_be_taught(model)) {
     throw Error("only a model that reads 28 x 28 handwritten digits can be taught with drawings");
   }
+  require_known_labels(drawings, model);
   const bool has_mnist = !absent_set(kMnist);
   FineTuning tuning{.reference_name = std::string(has_mnist ? kMnist : kSynthetic)};
   Recipe recipe = tuning_recipe(model);
@@ -106,10 +115,7 @@ FineTuning fine_tune(Backend& backend, const Execution& execution, const Model& 
   const RunStart start = further_run(model, recipe);
 
   const auto data = std::make_shared<TrainingData>(load_data_for(start, reporter));
-  if (data->classes != model.classes) {
-    throw Error("{} has the label '{}', which the model does not know", drawings.string(),
-                missing_from(model.classes, data->classes).front());
-  }
+
   const auto [taught, held_back] = taught_and_held_back(data->train);
   data->train = ordinary_samples(model, has_mnist, reporter);
   const int copies = std::max(kDrawingSamples * helpings_for(model.network), taught.count());

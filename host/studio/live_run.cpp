@@ -160,7 +160,10 @@ void LiveRun::drive(Run& run, Backend& backend) {
 
 void LiveRun::conclude(Run& run, Ending ending) {
   RunRecord& record = recorder_.record();
-  if (ending == Ending::discard || !run.last_loss()) return publish(RunState::stopped);
+  if (ending == Ending::discard || !run.last_loss()) {
+    publish(RunState::stopped);
+    return;
+  }
   publish(RunState::saving);
   recorder_.catch_up(run);
   if (ending == Ending::interrupt && !run.finished()) {

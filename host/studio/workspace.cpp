@@ -72,10 +72,10 @@ void Workspace::switch_to(Slot& slot, bool on) {
 }
 
 void Workspace::set_recipe(Slot& slot, Recipe recipe) {
-  const bool named_by_user =
-      slot.name != slot.recipe.name && !(slot.name.starts_with(slot.recipe.name + ' ') &&
-                                         slot.name.size() == slot.recipe.name.size() + 2);
-  if (!named_by_user) slot.name = free_name(recipe.name, &slot);
+  // A name that the user typed stays.
+  const std::string stem = slot.recipe.name + ' ';
+  const bool lettered = slot.name.starts_with(stem) && slot.name.size() == stem.size() + 1;
+  if (lettered || slot.name == slot.recipe.name) slot.name = free_name(recipe.name, &slot);
   slot.recipe = with_absolute_data(std::move(recipe));
 }
 
@@ -98,7 +98,8 @@ void Workspace::continue_saved(Slot& slot, Stride stride) try {
   record.error.clear();
   const Model model = load_model(record.file);
   if (model.state && model.state->step == record.step && is_as_it_ended(slot, RunState::stopped)) {
-    return launch(slot, resumed_run(record.file), record, stride);
+    launch(slot, resumed_run(record.file), record, stride);
+    return;
   }
   if (slot.recipe.layers != model.recipe.layers) {
     throw Error("its layers have changed, so it can only be started afresh");

@@ -196,7 +196,7 @@ TEST_F(DrawingSets, UnknownKeysSurviveAndADamagedFileIsLeftAlone) {
   set.add(line("2"));
   EXPECT_THAT(contents(file), StartsWith(R"({"label":7,"pen":"blue","strokes":[[[0,0,17]]]})"));
 
-  const std::string damaged = contents(file) + "{\"label\": 3, \"str";
+  const std::string damaged = contents(file) + R"({"label": 3, "str)";
   write_file(file, damaged);
   EXPECT_THAT([&] { set.add(line("4")); }, testing::ThrowsMessage<Error>(HasSubstr("line 3")));
   EXPECT_EQ(contents(file), damaged);

@@ -26,7 +26,7 @@ def test_it_learns_an_odd_hand_and_keeps_mnist(digitlab, mnist, drawings):
 
 def test_it_refuses_what_it_cannot_teach(digitlab, drawings, tmp_path):
     assert "no drawings yet" in digitlab("teach", status=1).stderr
-    (tmp_path / "letter.jsonl").write_text('{"label": "x", "strokes": [[[0, 0], [1, 1]]]}')
+    (tmp_path / "letter.jsonl").write_text(odd_hand(3).replace('"label": 2', '"label": "x"'))
     assert "the label 'x'" in digitlab("teach", "letter.jsonl", status=1).stderr
     digitlab("train", "spiral", "--steps", 1)
     refusal = digitlab("teach", drawings, "--model", "latest", status=1).stderr

@@ -80,31 +80,36 @@ void Browser::show_samples(Rect area) {
     if (busy()) progress_bar(body.centered(px(200, 56)).cut_bottom(px(4)), loading_.fraction());
     return;
   }
-  const SetStudy& study = shown_->study;
+  Shown& shown = *shown_;
+  const SetStudy& study = shown.study;
   Rect header = card.header();
   if (study.has_test_split) {
     constexpr const char* kSplits[] = {"Test", "Training"};
     ImGui::SetCursorScreenPos(header.cut_right(px(2 * 86), px(8)).min);
     if (segmented("split", kSplits, split_, px(86))) wake();
   }
-  show_filters(body.cut_top(ImGui::GetFrameHeight(), px(12)), study);
-  if (std::exchange(shown_->filter, filter_) != filter_) {
-    shown_->places = matching(study, filter_);
+  Rect filters = body.cut_top(ImGui::GetFrameHeight(), px(12));
+  if (shown.score.total > 0)
+    show_mistakes_switch(filters.cut_right(text_size("Mistakes").x + px(40), px(8)));
+  show_classes(filters, study);
+  if (std::exchange(shown.filter, filter_) != filter_) {
+    shown.places = matching(study, filter_);
     samples_.scroll_to_top();
   }
-  draw_text(header, filter_in_words(filter_, study, shown_->places.size()), style::kCaption);
-  if (shown_->places.empty()) draw_placeholder(body, "There are none.");
-  show_gallery(samples_, body, study, shown_->places, true);
+  draw_text(header, filter_in_words(filter_, study, shown.places.size()), style::kCaption);
+  if (shown.places.empty()) draw_placeholder(body, "There are none.");
+  show_gallery(samples_, body, study, shown.places, true);
 }
 
-void Browser::show_filters(Rect row, const SetStudy& study) {
-  if (shown_ && shown_->score.total > 0) {
-    ImGui::SetCursorScreenPos(row.cut_right(text_size("Mistakes").x + px(40), px(8)).min);
-    if (bool on = filter_.mistakes; toggle("Mistakes", on) || pressed(ImGuiKey_X)) {
-      filter_ = {filter_.label, std::nullopt, !filter_.mistakes};
-    }
-    hint("Only what the model gets wrong, the most confident first (X)");
+void Browser::show_mistakes_switch(Rect area) {
+  ImGui::SetCursorScreenPos(area.min);
+  if (bool on = filter_.mistakes; toggle("Mistakes", on) || pressed(ImGuiKey_X)) {
+    filter_ = {filter_.label, std::nullopt, !filter_.mistakes};
   }
+  hint("Only what the model gets wrong, the most confident first (X)");
+}
+
+void Browser::show_classes(Rect row, const SetStudy& study) {
   const int count = static_cast<int>(study.classes.size());
   const auto choose = [&](std::optional<int> label) {
     filter_ = {label, std::nullopt, filter_.mistakes && !filter_.guess};
@@ -150,8 +155,9 @@ void Browser::show_mistakes(Rect area) {
   if (!shown_) return;
   if (!scored) {
     const std::string& why = shown_->study.why_unread;
-    return draw_placeholder(body, why.empty() ? "These samples have no classes to get wrong."
-                                              : "Choose another model: " + why);
+    draw_placeholder(body, why.empty() ? "These samples have no classes to get wrong."
+                                       : "Choose another model: " + why);
+    return;
   }
   Rect top = body.cut_top(px(34), px(4));
   const Score& score = shown_->score;
@@ -172,8 +178,10 @@ void Browser::show_gallery(Gallery& gallery, Rect area, const SetStudy& study,
   const auto clicked = gallery.show(
       area, study.samples, places, [&](int place) { return describe(study, place); }, scrolls);
   if (!clicked) return;
-  if (!study.evaluation)
-    return app_.messages.note("Choose a model that can read this set: " + study.why_unread);
+  if (!study.evaluation) {
+    app_.messages.note("Choose a model that can read this set: " + study.why_unread);
+    return;
+  }
   Samples one = some_of(study.samples, *clicked);
   one.shape = model_.model()->network.input();
   const char* const split = split_ == 0 ? " test" : " training";

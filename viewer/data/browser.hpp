@@ -41,7 +41,8 @@ class Browser {
 
   void follow(const Request& request);
   void show_samples(Rect area);
-  void show_filters(Rect row, const SetStudy& study);
+  void show_mistakes_switch(Rect area);
+  void show_classes(Rect row, const SetStudy& study);
   void show_mistakes(Rect area);
   void show_gallery(Gallery& gallery, Rect area, const SetStudy& study, std::span<const int> places,
                     bool scrolls);

@@ -33,9 +33,14 @@ void draw_features(Rect area, std::span<const float> features) {
 
 void Gallery::draw_sample(Rect area, const Samples& samples, int place) {
   const std::size_t size = samples.shape.size();
-  if (samples.bytes.empty())
-    return draw_features(area, std::span(samples.floats).subspan(place * size, size));
-  if (!is_picture(samples.shape)) return fill(area, color::kPaper, px(6));
+  if (samples.bytes.empty()) {
+    draw_features(area, std::span(samples.floats).subspan(place * size, size));
+    return;
+  }
+  if (!is_picture(samples.shape)) {
+    fill(area, color::kPaper, px(6));
+    return;
+  }
   if (images_used_ == images_.size()) images_.emplace_back();
   Image& image = images_[images_used_++];
   const InkImage ink =

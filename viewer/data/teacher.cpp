@@ -78,9 +78,14 @@ void Teacher::show_digits(Rect row) {
 void Teacher::label_with(int digit) {
   if (canvas_.drawing()) return;
   app_.messages.attempt([&] {
-    if (chosen_) return set_.relabel(*std::exchange(chosen_, std::nullopt), std::to_string(digit));
-    if (canvas_.sketch().is_blank())
-      return app_.messages.note("Draw a digit first, or click a drawing to relabel it.");
+    if (chosen_) {
+      set_.relabel(*std::exchange(chosen_, std::nullopt), std::to_string(digit));
+      return;
+    }
+    if (canvas_.sketch().is_blank()) {
+      app_.messages.note("Draw a digit first, or click a drawing to relabel it.");
+      return;
+    }
     set_.add({canvas_.sketch().strokes(), std::to_string(digit)});
     canvas_.sketch().clear();
     gallery_.scroll_to_top();
@@ -123,10 +128,12 @@ void Teacher::show_review(Rect area) {
   }
 
   const std::vector<Drawing>& drawings = set_.drawings();
-  if (drawings.empty())
-    return draw_placeholder(
+  if (drawings.empty()) {
+    draw_placeholder(
         body,
         "Each drawing is saved the moment you label it. Three of each digit are enough to start.");
+    return;
+  }
   draw_text(header, cli::grouped(std::ssize(drawings)) + ", newest first", style::kCaption);
   draw_text(body.cut_bottom(px(16), px(6)),
             chosen_ ? "Press a digit to relabel it, or Backspace to delete it."

@@ -25,8 +25,8 @@ void draw_change(Rect area, const std::string& title, const BeforeAndAfter& scor
   };
   draw_text(area.cut_top(px(22)), title, style::kStrong);
   if (scores.after.total == 0) {
-    return paragraph_at(area, "None yet: each digit's third drawing is held back.",
-                        style::kCaption);
+    paragraph_at(area, "None yet: each digit's third drawing is held back.", style::kCaption);
+    return;
   }
   bar("before", scores.before, color::kFaint, style::kMuted);
   bar("after", scores.after, color::kWarm, style::kStrong.in(color::kWarm));

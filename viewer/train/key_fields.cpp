@@ -14,20 +14,26 @@
 namespace digitlab::viewer {
 namespace {
 
-// Where the sliders end. The keys allow more, which Ctrl+click lets the user type.
-const std::map<std::string_view, float> kSliderEnds{
-    {"rotation", 45}, {"shift", 6},     {"scale", 0.5f}, {"shear", 45},
-    {"elastic", 4},   {"thickness", 1}, {"noise", 1}};
+// 0 for a key with no slider. The keys allow more, which Ctrl+click lets the user type.
+float slider_end(std::string_view key) {
+  static const std::map<std::string_view, float> ends{
+      {"rotation", 45}, {"shift", 6},     {"scale", 0.5f}, {"shear", 45},
+      {"elastic", 4},   {"thickness", 1}, {"noise", 1}};
+  return ends.contains(key) ? ends.at(key) : 0.0f;
+}
 
-const std::map<std::string_view, std::string_view> kPlainNames{{"lr", "learning rate"},
-                                                               {"adam-lr", "Adam's rate"},
-                                                               {"optimizer", "rule"},
-                                                               {"schedule", "shape"},
-                                                               {"binarize", "black and white"}};
+std::string_view plain_name(std::string_view key) {
+  static const std::map<std::string_view, std::string_view> names{{"lr", "learning rate"},
+                                                                  {"adam-lr", "Adam's rate"},
+                                                                  {"optimizer", "rule"},
+                                                                  {"schedule", "shape"},
+                                                                  {"binarize", "black and white"}};
+  return names.contains(key) ? names.at(key) : key;
+}
 
 // Draws a row's name, and returns the place of its control, where it leaves the cursor.
 Rect begin_row(std::string_view name, std::string_view help) {
-  std::string words(kPlainNames.contains(name) ? kPlainNames.at(name) : name);
+  std::string words(plain_name(name));
   std::ranges::replace(words, '-', ' ');
   words[0] = static_cast<char>(std::toupper(words[0]));
   Rect row = remaining().cut_top(ImGui::GetFrameHeight());
@@ -84,11 +90,11 @@ std::optional<std::string> show_control(Rect area, const RecipeKey& key, const s
     bool on = value == "true";
     return toggle("##flag", on) ? std::optional(fmt::to_string(on)) : std::nullopt;
   }
-  const auto end = kSliderEnds.find(key.name);
-  if (end == kSliderEnds.end()) return text_field("##value", area, value);
+  const float end = slider_end(key.name);
+  if (end == 0) return text_field("##value", area, value);
   float number = spelled_number<float>(value).value_or(0.0f);
   ImGui::SetNextItemWidth(area.width());
-  if (!ImGui::SliderFloat("##slider", &number, 0, end->second, end->second > 10 ? "%.0f°" : "%.2f"))
+  if (!ImGui::SliderFloat("##slider", &number, 0, end, end > 10 ? "%.0f°" : "%.2f"))
     return std::nullopt;
   return fmt::to_string(number);
 }

@@ -34,12 +34,18 @@ Layer resized(Layer layer, bool larger) {
 }
 
 void draw_shape(Rect area, const LayerRow* row) {
-  if (!row) return draw_text(area, "–", kSmall.in(color::kFaint), kRight);
+  if (!row) {
+    draw_text(area, "–", kSmall.in(color::kFaint), kRight);
+    return;
+  }
   const Shape shape = row->output;
   const std::string neurons =
       shape.pixels() == 1 ? cli::grouped(shape.channels)
                           : fmt::format("{}×{}×{}", shape.height, shape.width, shape.channels);
-  if (row->parameters == 0) return draw_text(area, neurons, kSmall.in(color::kFaint), kRight);
+  if (row->parameters == 0) {
+    draw_text(area, neurons, kSmall.in(color::kFaint), kRight);
+    return;
+  }
   draw_text(area.cut_top(area.height() / 2), neurons, kSmall.in(color::kText), kRight);
   draw_text(area, cli::grouped(row->parameters), kSmall.in(color::kWarm), kRight);
 }

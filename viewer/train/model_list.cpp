@@ -30,7 +30,8 @@ std::string status_line(const Slot& slot) {
 
 void show_name(Rect area, Slot& slot, bool editable) {
   if (!editable) {
-    return draw_text(area.inset(px(8, 0)), slot.name, slot.on ? style::kStrong : style::kMuted);
+    draw_text(area.inset(px(8, 0)), slot.name, slot.on ? style::kStrong : style::kMuted);
+    return;
   }
   ImGui::PushFont(font(Font::medium), 0.0f);
   ImGui::PushStyleColor(ImGuiCol_FrameBg, 0);

@@ -65,7 +65,10 @@ void FirstLayerCard::show(Rect area, const Slot& slot, const Focus& focus) {
   Rect body = remaining();
   body.min.y -= px(6);
   const Snapshot* const snapshot = focus.snapshot_of(slot);
-  if (!snapshot) return draw_placeholder(body, "Its weights take shape here.");
+  if (!snapshot) {
+    draw_placeholder(body, "Its weights take shape here.");
+    return;
+  }
   const PlacedLayer& placed = first_with_weights(slot.record->model->network);
   draw_text(card.header(),
             fmt::format("{} of {} {}", tiles_shown(placed), placed.layer.units,
@@ -84,7 +87,8 @@ void show_gradient_card(Rect area, const Slot& slot) {
   const Card card("gradients", area, "GRADIENT SIZE");
   Rect body = remaining();
   if (!slot.record || !slot.record->model || slot.record->gradient_sizes.empty()) {
-    return draw_placeholder(body, "How hard each layer is pushed.");
+    draw_placeholder(body, "How hard each layer is pushed.");
+    return;
   }
   draw_text(card.header(), "log scale", style::kCaption.in(color::kFaint), kRight);
   const std::vector<PlacedLayer>& layers = slot.record->model->network.layers();
@@ -111,7 +115,10 @@ void show_gradient_card(Rect area, const Slot& slot) {
 
 void show_log_card(Rect area, const Slot& slot) {
   const Card card("log", area, "LOG");
-  if (!slot.record) return draw_placeholder(remaining(), "Each epoch's figures come here.");
+  if (!slot.record) {
+    draw_placeholder(remaining(), "Each epoch's figures come here.");
+    return;
+  }
   if (ImGui::BeginChild("lines")) {
     for (const std::string& line : slot.record->log) {
       const TextStyle look = line.starts_with("Epoch") ? style::kMuted : style::kBody;

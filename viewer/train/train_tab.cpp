@@ -42,8 +42,14 @@ class Studio {
     const Rect right = area.cut_right(std::clamp(area.width() * 0.28f, px(250), px(420)), gutter());
     show_timeline(area.cut_bottom(2 * ImGui::GetFrameHeight() + px(30), gutter()));
     trial_.show(right, workspace_, focus_, editor_.data() ? &editor_.data()->examples : nullptr);
-    if (view_ == kNetwork) return trial_.show_network(area, chosen());
-    if (view_ == kLog) return show_log_card(area, chosen());
+    if (view_ == kNetwork) {
+      trial_.show_network(area, chosen());
+      return;
+    }
+    if (view_ == kLog) {
+      show_log_card(area, chosen());
+      return;
+    }
     Rect lower = area.cut_bottom(area.height() * 0.36f, gutter());
     charts_.show(area, app_, workspace_, focus_);
     first_layer_.show(lower.cut_left(lower.width() * 0.54f, gutter()), chosen(), focus_);
@@ -100,7 +106,7 @@ class TrainTab : public Tab {
   explicit TrainTab(App& app) : app_(app) {}
 
   void show(Rect area) override {
-    if (!studio_) studio_.emplace(app_);
+    if (!studio_) studio_ = std::make_unique<Studio>(app_);
     studio_->show(area);
     if (studio_->workspace().has_runs()) wake_in(kSecondsBetweenFrames);
   }
@@ -147,7 +153,7 @@ class TrainTab : public Tab {
   }
 
   App& app_;
-  std::optional<Studio> studio_;
+  std::unique_ptr<Studio> studio_;
 };
 
 }  // namespace

@@ -104,10 +104,10 @@ void Transport::show(Rect row, App& app, Workspace& workspace, Focus& focus) {
 void Transport::go(Workspace& workspace, Stride stride) {
   asked_stride_ = stride;
   for (const Slot& slot : workspace.slots()) {
-    if (slot.on && !slot.run && (absent_ = absent_set(slot.recipe))) {
-      asks_now_ = true;
-      return;
-    }
+    if (!slot.on || slot.run) continue;
+    absent_ = absent_set(slot.recipe);
+    asks_now_ = absent_.has_value();
+    if (asks_now_) return;
   }
   workspace.go(stride);
 }

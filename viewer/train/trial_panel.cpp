@@ -74,7 +74,8 @@ void TrialPanel::update(const Slot& slot, const Focus& focus) {
     trial.input = input_for(*slot.record);
   }
   trial.chances.clear();
-  if (trial.input) trial.chances = probabilities(*trial.model, trial.ready().logits(*trial.input));
+  Inference& inference = trial.ready();
+  if (trial.input) trial.chances = probabilities(*trial.model, inference.logits(*trial.input));
   // Just before a run diverges, its weights may be too large to compute with.
   if (!std::ranges::all_of(trial.chances, [](float chance) { return std::isfinite(chance); }))
     trial.chances.clear();
@@ -154,12 +155,15 @@ std::string TrialPanel::answer(const Slot& slot) const {
 void TrialPanel::draw_answers(Rect area, const Workspace& workspace, const Focus& focus) const {
   const Slot& chosen = workspace.slots()[focus.slot];
   const Trial& own = trials_.at(chosen.color);
-  if (!own.model)
-    return draw_placeholder(area, "Start a run, and watch its answer go from noise to certainty.");
+  if (!own.model) {
+    draw_placeholder(area, "Start a run, and watch its answer go from noise to certainty.");
+    return;
+  }
   if (own.chances.empty()) {
-    return draw_placeholder(area, in_plane(own.model->network.input())
-                                      ? "Click a point of the plane."
-                                      : "The answer appears as you draw.");
+    draw_placeholder(area, in_plane(own.model->network.input())
+                               ? "Click a point of the plane."
+                               : "The answer appears as you draw.");
+    return;
   }
   // Beside the plane, the chosen model's answers take the colours of its regions.
   const auto tint = [&](const Slot& slot, int label) {
@@ -212,7 +216,8 @@ void TrialPanel::show_network(Rect area, const Slot& slot) {
   const Trial& trial = trials_.at(slot.color);
   if (!trial.model) {
     const Card card("no network", area, "INSIDE THE NETWORK");
-    return draw_placeholder(remaining(), "Start a run, or take one step, to look inside it.");
+    draw_placeholder(remaining(), "Start a run, or take one step, to look inside it.");
+    return;
   }
   if (view_model_ != trial.model) {
     view_ = std::make_unique<NetworkView>(app_, *trial.model);

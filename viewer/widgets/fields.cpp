@@ -64,7 +64,10 @@ void paragraph_at(Rect& area, std::string_view text, const TextStyle& look) {
 
 void draw_placeholder(Rect area, std::string_view text) {
   const TextStyle look = style::kMuted.in(color::kFaint);
-  if (text_size(text, look).x <= area.width()) return draw_text(area, text, look, kCenter);
+  if (text_size(text, look).x <= area.width()) {
+    draw_text(area, text, look, kCenter);
+    return;
+  }
   const float lines = std::ceil(text_size(text, look).x / (0.85f * area.width()));
   area = area.centered({area.width(), lines * px(look.size)});
   paragraph_at(area, text, look);
