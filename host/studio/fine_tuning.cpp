@@ -1,6 +1,7 @@
 #include "host/studio/fine_tuning.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "host/dataset/classes.hpp"
@@ -53,6 +54,14 @@ void require_known_labels(const std::filesystem::path& drawings, const Model& mo
     throw Error("{}, line {}: the model does not know the label '{}'", drawings.string(),
                 drawing.line, drawing.label);
   }
+}
+
+// Synthetic digits alone do not keep a model's hold on real ones. Going only part of the way from
+// the old weights does, and costs little of what was taught.
+void keep_part_of_change(std::span<float> values, std::span<const float> old) {
+  constexpr float kPart = 0.65f;
+  std::ranges::transform(old, values, values.begin(),
+                         [](float from, float to) { return std::lerp(from, to, kPart); });
 }
 
 void add_copy(Samples& to, const Samples& from, int place) {
@@ -136,7 +145,9 @@ FineTuning fine_tune(Backend& backend, const Execution& execution, const Model& 
     turn.emplace(backend);
   }
   reporter.progress("fine-tuning", 1.0, "");
-  const RunResult result = run.finish();
+  Model tuned = run.snapshot();
+  if (!has_mnist) keep_part_of_change(tuned.values, model.values);
+  const RunResult result = run.finish(std::move(tuned));
 
   const auto score = [&](const Model& which, const Samples& samples) {
     return evaluate(backend, execution, which, samples).score();

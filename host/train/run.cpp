@@ -122,8 +122,8 @@ std::filesystem::path Run::save_partial() {
   return file;
 }
 
-RunResult Run::finish() {
-  RunResult result{.model = snapshot()};
+RunResult Run::finish(Model model) {
+  RunResult result{.model = std::move(model)};
   calibrate(backend_, execution_, *data_, result.model);
   for (const TestSet& test : data_->tests) {
     const Score score = evaluate(backend_, execution_, result.model, test.samples).score();

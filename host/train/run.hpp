@@ -72,7 +72,8 @@ class Run {
   std::filesystem::path save_partial();
 
   // For a run that ends as asked, at any step: calibrates, scores each test set and saves.
-  RunResult finish();
+  RunResult finish() { return finish(snapshot()); }
+  RunResult finish(Model model);  // the same for a snapshot whose values the owner has changed
 
  private:
   static constexpr double kSecondsBetweenSaves = 10.0;

@@ -31,3 +31,14 @@ def test_it_refuses_what_it_cannot_teach(digitlab, drawings, tmp_path):
     digitlab("train", "spiral", "--steps", 1)
     refusal = digitlab("teach", drawings, "--model", "latest", status=1).stderr
     assert "handwritten digits" in refusal
+
+
+def test_it_keeps_mnist_even_where_that_is_absent(digitlab, mnist, drawings, tmp_path):
+    report = digitlab.json("teach", drawings, DIGITLAB_DATA=tmp_path / "nothing")
+    assert report["reference_set"] == "synthetic"
+    assert digitlab.json("eval", "--model", "latest", "--data", "fresh.jsonl")["correct"] >= 170
+    before, after = (
+        digitlab.json("eval", "--model", model, "--data", "mnist")["correct"]
+        for model in ("handwriting", "latest")
+    )
+    assert before - after < 25
