@@ -14,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 DATABASE = BUILD / "tidy"
+# The commands and the loop pragmas are written for GCC, which checks both.
+GCC_ONLY = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-unknown-pragmas"]
 
 
 def write_database() -> set[Path]:
@@ -36,7 +38,7 @@ def project_sources(compiled: set[Path]) -> set[Path]:
 
 def is_clean(file: Path) -> bool:
     result = subprocess.run(
-        ["clang-tidy", "--quiet", "-p", DATABASE, "--extra-arg=-Wno-unknown-warning-option", file],
+        ["clang-tidy", "--quiet", "-p", DATABASE, *GCC_ONLY, file],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -15,7 +15,7 @@ namespace {
 // A model with a moving average has that as its values, and these in its training state.
 constexpr const char* kRawValues = "raw_values";
 
-const Samples& checked(const Samples& samples, const Network& network) {
+void require_trainable(const Samples& samples, const Network& network) {
   if (samples.count() == 0 || std::cmp_not_equal(samples.labels.size(), samples.count())) {
     throw Error("there are no labelled samples to train on");
   }
@@ -24,7 +24,6 @@ const Samples& checked(const Samples& samples, const Network& network) {
   if (lowest < kNoClass || highest >= network.classes()) {
     throw Error("the data has more classes than the network's {} outputs", network.classes());
   }
-  return samples;
 }
 
 bool all_finite(std::span<const float> values) {
@@ -51,7 +50,7 @@ struct Trainer::Parts {
       : model(std::move(start)),
         format(storage_format(backend.info(), execution.precision)),
         arena(backend),
-        plan(arena, model, checked(samples, model.network), format, execution.plan),
+        plan(arena, model, samples, format, execution.plan),
         full_batch(compile(backend, plan.step(plan.gather().batch), execution.plan)) {
     if (const int rest = samples.count() % plan.gather().batch; rest > 0) {
       last_batch = compile(backend, plan.step(rest), execution.plan);
@@ -106,8 +105,11 @@ struct Trainer::Parts {
   std::int64_t step = 0;
 };
 
-Trainer::Trainer(Backend& backend, const Execution& execution, Model model, const Samples& samples)
-    : parts_(std::make_unique<Parts>(backend, execution, std::move(model), samples)) {}
+Trainer::Trainer(Backend& backend, const Execution& execution, Model model,
+                 const Samples& samples) {
+  require_trainable(samples, model.network);
+  parts_ = std::make_unique<Parts>(backend, execution, std::move(model), samples);
+}
 
 Trainer::~Trainer() = default;
 

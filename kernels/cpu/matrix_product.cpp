@@ -95,9 +95,9 @@ Task in_slices(const MatrixProduct& product) {
 }  // namespace
 
 Task prepare(const MatrixProduct& product) {
-  const Task multiply = 1.0 * product.rows * product.columns * product.depth < kLargeProduct
-                            ? in_slices(product)
-                            : bind(product, {0, product.rows}, {0, product.columns});
+  Task multiply = 1.0 * product.rows * product.columns * product.depth < kLargeProduct
+                      ? in_slices(product)
+                      : bind(product, {0, product.rows}, {0, product.columns});
   if (!product.addend) return multiply;
   // oneDNN's sum adds what the output already holds.
   return [=] {

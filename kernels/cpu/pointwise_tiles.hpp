@@ -31,7 +31,10 @@ class Tiling {
 
   // A tile's worth of floats, or that for each thread. A gap after each thread's keeps one core's
   // prefetcher from taking the lines that the next is writing.
-  Floats buffer(float value) const { return Floats(length_, value); }
+  Floats buffer(float value) const {
+    Floats values(length_, value);
+    return values;
+  }
   std::vector<Floats> buffers(float value) const {
     constexpr int kGap = 1024;
     return std::vector(parts(), Floats(length_ + kGap, value));
