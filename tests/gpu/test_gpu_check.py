@@ -137,7 +137,7 @@ def test_a_pack_runs_on_its_own_libraries(digitlab, environment, tmp_path):
         listing = subprocess.check_output(["ldd", program], env=environment, text=True)
         paths = [line.split()[2] for line in listing.splitlines() if "=>" in line]
         assert all(path.startswith((str(top), "/lib", "/usr/lib")) for path in paths), listing
-        assert any(path.startswith(str(top)) and "dnnl" in path for path in paths)
+        assert any(path.startswith(str(top)) and "libstdc++" in path for path in paths)
 
     no_gpu = environment | {"CUDA_VISIBLE_DEVICES": ""}
     process = subprocess.run([top / "check", "tests"], env=no_gpu, capture_output=True)
