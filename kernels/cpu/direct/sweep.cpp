@@ -55,9 +55,7 @@ class SweepTask {
     if (!widened_.empty()) widen_source();
     if (!sweep_.constant_filters) pack_filters();
     shares_.run([this](int /*part*/, std::int64_t first, std::int64_t end) {
-      for (std::int64_t item = first; item < end; ++item) {
-        sweep_block(item / (bands_ * panels_) * block_, item / panels_ % bands_, item % panels_);
-      }
+      for (std::int64_t item = first; item < end; ++item) sweep_run(item / bands_, item % bands_);
     });
   }
 
@@ -125,8 +123,17 @@ class SweepTask {
     });
   }
 
-  void sweep_block(int sample, int band, int panel) const {
-    const int samples = std::min(block_, sweep_.rows - sample);
+  // With as many samples in a block as a tile has rows, even a lone corner pixel fills a tile.
+  void sweep_run(std::int64_t run, int band) const {
+    const int end = sweep_.rows * (run + 1) / runs_;
+    for (int sample = sweep_.rows * run / runs_; sample < end; sample += kernel_.rows) {
+      for (int panel = 0; panel < panels_; ++panel) {
+        sweep_block(sample, std::min(kernel_.rows, end - sample), band, panel);
+      }
+    }
+  }
+
+  void sweep_block(int sample, int samples, int band, int panel) const {
     const View source =
         widened_.empty() ? sweep_.source : View{const_cast<float*>(widened_.data())};
     const int column = panel * kernel_.columns;
@@ -166,13 +173,11 @@ class SweepTask {
   TileKernel kernel_ = tile_kernel(operands_, target_.channels);
   int words_ = source_.channels / kernel_.values_per_word;
   int panels_ = ceil_div(target_.channels, kernel_.columns);
-  // With as many samples in a block as a tile has rows, even a lone corner pixel fills a tile.
-  int block_ = std::min(kernel_.rows, ceil_div(sweep_.rows, omp_get_max_threads()));
-  int blocks_ = ceil_div(sweep_.rows, block_);
-  // With too few samples to go round, threads share the pixels too.
-  int bands_ = std::max(omp_get_max_threads() / (blocks_ * panels_), 1);
-  Shares shares_{std::int64_t{blocks_} * bands_ * panels_,
-                 std::int64_t{target_.pixels()} * taps_ * words_ * block_ / bands_};
+  // Each thread takes a run of samples. With too few to go round, threads share the pixels too.
+  int runs_ = std::min(sweep_.rows, omp_get_max_threads());
+  int bands_ = omp_get_max_threads() / runs_;
+  Shares shares_{runs_ * bands_, std::int64_t{target_.pixels()} * taps_ * words_ * panels_ *
+                                     sweep_.rows / (runs_ * bands_)};
   Floats packed_ = Floats(std::size_t{1} * panels_ * taps_ * words_ * kernel_.columns);
   Floats widened_;
   std::vector<PixelGroup> groups_;
