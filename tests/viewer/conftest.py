@@ -8,6 +8,7 @@ import dataclasses
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
@@ -119,6 +120,12 @@ class Window:
     def click(self, x, y, button=1, times=1):
         """Button 3 is the right one; 4 and 5 turn the wheel up and down."""
         self.xdotool(*self._move((x, y)), "click", "--repeat", times, "--delay", 0, button)
+
+    def tap(self, x, y):
+        """A click whose move and press are sure to arrive in one frame."""
+        self.process.send_signal(signal.SIGSTOP)
+        self.click(x, y)
+        self.process.send_signal(signal.SIGCONT)
 
     def drag(self, points, button=1):
         """Sends all the moves at once, far faster than frames are drawn."""

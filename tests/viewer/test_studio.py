@@ -169,7 +169,7 @@ def test_samples_are_filtered_and_open_in_the_draw_tab(open_window, digitlab, mn
     scores = digitlab.json("eval", "--model", "handwriting", "--data", "mnist")
     window = open_window("--tab", "data")
     window.wait_for_title(rf"mnist: 10,000 samples; .* {scores['correct'] / 100:.2f}% right")
-    window.click(*CLASS_THREE)
+    window.tap(*CLASS_THREE)
     window.wait_for_title("mnist: 1,010 samples of 3; .*")
     window.click(*ZERO_READ_AS_ZERO)
     window.wait_for_title(f"mnist: {scores['confusion'][0][0]} samples of 0 read as 0; .*")

@@ -47,7 +47,10 @@ bool choice_at(const char* id, Rect area, bool chosen, ImU32 resting) {
   if (area.width() < 1 || area.height() < 1) return false;
   ImGui::SetCursorScreenPos(area.min);
   ImGui::SetNextItemAllowOverlap();
-  const bool clicked = ImGui::InvisibleButton(id, area.size());
+  // Such a button ignores a press in the frame that the pointer arrives in, which is every tap.
+  const bool clicked = ImGui::InvisibleButton(id, area.size()) ||
+                       (ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                        area.contains(ImGui::GetIO().MouseClickedPos[ImGuiMouseButton_Left]));
   const ImU32 unchosen = ImGui::IsItemHovered() ? color::kControl : resting;
   fill(area, chosen ? mix(color::kRaised, color::kAccent, 0.12f) : unchosen, px(8));
   if (chosen) outline(area, faded(color::kAccent, 0.55f), px(8), px(1));
