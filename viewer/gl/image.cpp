@@ -42,7 +42,8 @@ void Image::set_signed(Shape shape, std::span<const float> values, int columns) 
   for (const float value : values) largest = std::max(largest, std::abs(value));
   // Small tiles are enlarged, so that the lines between them are thin in comparison.
   const int cell = shape.channels > 1 && shape.width <= 8 && shape.size() <= 4096 ? 3 : 1;
-  const int gap = shape.pixels() > 1 || cell > 1 ? 1 : 0;
+  // Lines between them have to show against dark pixels too.
+  const int gap = shape.pixels() > 1 || cell > 1 ? ceil_div(cell, 2) : 0;
   const int across = shape.width * cell + gap;
   const int down = shape.height * cell + gap;
   const int width = columns * across - gap;
