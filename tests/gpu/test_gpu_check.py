@@ -61,7 +61,7 @@ def test_every_stage_is_reported(machine):
     assert list(results) == [
         "doctor",
         "tests-test-one-gpu",
-        *[f"training-{recipe}" for recipe in ["cnn-deep", "mlp", "standard"]],
+        *[f"training-{recipe}" for recipe in ["best", "cnn-deep", "mlp", "quick", "standard"]],
         *[f"{stage}-test-one-gpu" for stage in ["ptx", "memcheck", "racecheck"]],
     ]
     assert results["training-mlp"]["report"]["test_correct"] == 9990
@@ -97,7 +97,9 @@ def test_a_build_for_one_gpu_has_no_ptx_to_check(machine):
 
 
 def test_each_recipe_has_its_own_floor(machine):
-    expected = {"training-cnn-deep": "9930 correct, fewer than 9950"}
+    expected = dict.fromkeys(
+        ["training-best", "training-cnn-deep"], "9930 correct, fewer than 9950"
+    )
     assert machine.check("training", CORRECT="9930") == ("failed", expected)
 
 
